@@ -1,0 +1,85 @@
+//! Results go to standard output; progress and warnings to standard error.
+
+use std::io::{ErrorKind, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::args::Common;
+use crate::data::table::{Checks, Reading};
+use crate::job::Job;
+use crate::text::counted;
+use crate::{Error, Result};
+
+pub fn emit(common: &Common, json: impl FnOnce() -> serde_json::Value, text: impl FnOnce() -> String) -> Result<()> {
+    let output = if common.json { format!("{}\n", json()) } else { text() };
+    match std::io::stdout().lock().write_all(output.as_bytes()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        other => other.map_err(Error::file("standard output".as_ref())),
+    }
+}
+
+/// The fields of both objects.
+pub fn merged(first: impl serde::Serialize, second: impl serde::Serialize) -> serde_json::Value {
+    let fields = [serde_json::json!(first), serde_json::json!(second)].into_iter().filter_map(|value| match value {
+        serde_json::Value::Object(fields) => Some(fields),
+        _ => None,
+    });
+    serde_json::Value::Object(fields.flatten().collect())
+}
+
+pub fn warn<S: std::fmt::Display>(warnings: impl IntoIterator<Item = S>) {
+    warnings.into_iter().for_each(|warning| eprintln!("warning: {warning}"));
+}
+
+/// What was guessed about a table that is about to be used, and what is doubtful in it.
+pub fn report_reading(reading: &Reading) {
+    const SHOWN: usize = 5;
+    eprintln!("{}: {}", reading.name, reading.guesses.join(" "));
+    let skipped = reading
+        .rows
+        .iter()
+        .filter(|row| !row.is_left_out)
+        .filter_map(|row| Some(format!("{} is skipped. {}", reading.place(row), row.skipped.as_ref()?)));
+    let noted = reading.used().flat_map(|row| row.notes.iter().map(|note| format!("{}: {note}", reading.place(row))));
+    for (lines, what) in [(Vec::from_iter(skipped), "more skipped row"), (Vec::from_iter(noted), "more note")] {
+        warn(lines.iter().take(SHOWN));
+        warn(
+            (lines.len() > SHOWN).then(|| format!("`alloymap inspect` lists {}.", counted(lines.len() - SHOWN, what))),
+        );
+    }
+    warn(table_warnings(reading));
+}
+
+pub fn table_warnings(reading: &Reading) -> Vec<String> {
+    let checks = Checks::new(reading);
+    let advice = checks.separator.as_ref().map(|separator| {
+        format!(" Keep one condition with --where \"{}\".", separator.filter.to_string().replace(" = ", "="))
+    });
+    checks
+        .disagreement_warning()
+        .map(|warning| warning + &advice.unwrap_or_default())
+        .into_iter()
+        .chain(checks.rare_warning())
+        .collect()
+}
+
+/// Runs `work` under a progress bar, which shows only on a terminal.
+pub fn with_progress<T>(work: impl FnOnce(&Job) -> T) -> T {
+    let (job, (finished, waiting)) = (&Job::default(), mpsc::channel::<()>());
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%, {eta} left")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let bar = ProgressBar::new(1000).with_style(style);
+            while waiting.recv_timeout(Duration::from_millis(150)) == Err(RecvTimeoutError::Timeout) {
+                bar.set_message(job.stage());
+                bar.set_position((1000.0 * job.progress()) as u64);
+            }
+            bar.finish_and_clear();
+        });
+        let _finished = finished;
+        work(job)
+    })
+}

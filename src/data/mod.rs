@@ -1,0 +1,18 @@
+//! Elements, compositions, formulas, phases, features, and the reading of tables.
+
+mod composition;
+mod dataset;
+mod element;
+mod element_table;
+pub mod examples;
+mod features;
+pub mod formula;
+pub mod phase;
+pub mod rules;
+pub mod table;
+
+pub use composition::{Composition, Unit};
+pub use dataset::{Block, Dataset, Fractions, MAX_CLASSES, Target, Value};
+pub use element::Element;
+pub use element_table::{ElementTable, Property, PropertyColumn, Radii};
+pub use features::{Feature, Missing};

@@ -1,0 +1,158 @@
+//! From a file or pasted text to sheets of cells, within the limits.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use calamine::{Data, DataType, Reader, Sheets};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+
+use super::separator;
+use super::sheet::{Cells, Sheet, SheetRow};
+use crate::error::{ensure, input};
+use crate::text::grouped;
+use crate::{Error, Result};
+
+pub const MAX_ROWS: usize = 100_000;
+pub const MAX_COLUMNS: usize = 2_000;
+const MAX_BYTES: u64 = 100 << 20;
+const MAX_UNPACKED_BYTES: u64 = 1 << 30;
+/// Titles and headers do not count against the limit on data rows.
+pub const MAX_HEADER_ROWS: usize = 50;
+
+pub const EXTENSIONS: [&str; 8] = ["csv", "tsv", "txt", "xlsx", "xlsm", "xlsb", "xls", "ods"];
+
+/// The sheets of a file that have anything in them.
+pub fn read_sheets(path: &Path) -> Result<Vec<Sheet>> {
+    let name = path.display().to_string();
+    let size = std::fs::metadata(path).map_err(Error::file(path))?.len();
+    ensure!(size <= MAX_BYTES, "{name} is larger than the limit of 100 MB. Save the rows that you need as a new file.");
+    let bytes = std::fs::read(path).map_err(Error::file(path))?;
+    // Zip and OLE signatures: exports are often named .xls whatever they hold.
+    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+        return workbook(&name, &bytes);
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes, true);
+    let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(&bytes);
+    Ok(vec![sheet_from_text(&name, &text)?])
+}
+
+pub fn sheet_from_text(name: &str, text: &str) -> Result<Sheet> {
+    ensure!(text.len() as u64 <= 3 * MAX_BYTES, "{name} is larger than the limit of 100 MB.");
+    ensure!(!text.contains('\0'), "{name} is not a table. Save it as CSV or xlsx.");
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let mut reader = separator::reader(text.as_bytes(), separator::choose(&text));
+    let mut builder = Builder::new(name, "", false);
+    let (mut record, mut line, mut start) = (csv::StringRecord::new(), 0, 0);
+    while reader.read_record(&mut record).map_err(|error| input!("{name}: {error}."))? {
+        // The reader passes over empty lines, which a spreadsheet counts.
+        let raw = &text.as_bytes()[start..reader.position().byte() as usize];
+        line += 1 + raw.iter().take_while(|&&byte| byte == b'\n').count();
+        start += raw.len();
+        let swallows_rows = record.iter().any(|cell| cell.trim_end().contains('\n'));
+        ensure!(
+            !swallows_rows || raw.iter().filter(|&&byte| byte == b'"').count() % 2 == 0,
+            "{name}, row {line}: a quotation mark is never closed, which would hide the rows after it. Remove it."
+        );
+        builder.push(line, Cells::new(&record))?;
+    }
+    ensure!(!builder.sheet.rows.is_empty(), "{name} is empty.");
+    Ok(builder.sheet)
+}
+
+fn workbook(name: &str, bytes: &[u8]) -> Result<Vec<Sheet>> {
+    let damaged =
+        |error: &dyn std::fmt::Display| input!("{name} cannot be read as a workbook ({error}). Save it again as xlsx.");
+    if let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) {
+        let sizes = (0..archive.len()).map(|i| archive.by_index_raw(i).map_or(0, |entry| entry.size()));
+        ensure!(
+            sizes.fold(0, u64::saturating_add) <= MAX_UNPACKED_BYTES,
+            "{name} unpacks to more than the limit of 1 GB."
+        );
+    }
+    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|e| damaged(&e))?;
+    let mut sheets = Vec::new();
+    for title in workbook.sheet_names() {
+        let mut builder = Builder::new(name, &title, true);
+        if let Sheets::Xlsx(xlsx) = &mut workbook {
+            // Cell by cell, so that one stray cell far away costs nothing and a limit is met at once.
+            let mut cells = match xlsx.worksheet_cells_reader(&title) {
+                Err(calamine::XlsxError::NotAWorksheet(_)) => continue,
+                other => other.map_err(|e| damaged(&e))?,
+            };
+            while let Some(cell) = cells.next_cell().map_err(|e| damaged(&e))? {
+                builder.put(cell.get_position(), &cell.get_value().clone().into())?;
+            }
+        } else {
+            let range = workbook.worksheet_range(&title).map_err(|e| damaged(&e))?;
+            let (top, left) = range.start().unwrap_or_default();
+            for (row, column, value) in range.used_cells() {
+                builder.put((top + row as u32, left + column as u32), value)?;
+            }
+        }
+        builder.end_row()?;
+        sheets.extend((!builder.sheet.rows.is_empty()).then_some(builder.sheet));
+    }
+    ensure!(!sheets.is_empty(), "{name} is empty.");
+    Ok(sheets)
+}
+
+struct Builder<'a> {
+    file: &'a str,
+    sheet: Sheet,
+    line: usize,
+    cells: Vec<String>,
+    bytes: u64,
+}
+
+impl<'a> Builder<'a> {
+    fn new(file: &'a str, title: &str, typed: bool) -> Self {
+        Self {
+            file,
+            sheet: Sheet { name: title.into(), rows: Vec::new(), typed },
+            line: 0,
+            cells: Vec::new(),
+            bytes: 0,
+        }
+    }
+
+    fn check_width(&self, width: usize) -> Result<()> {
+        ensure!(width <= MAX_COLUMNS, "{} has more than the limit of {} columns.", self.file, grouped(MAX_COLUMNS));
+        Ok(())
+    }
+
+    fn push(&mut self, line: usize, cells: Cells) -> Result<()> {
+        self.check_width(cells.width())?;
+        self.sheet.rows.extend((cells.width() > 0).then_some(SheetRow { line, cells }));
+        let fits = self.sheet.rows.len() <= MAX_ROWS + MAX_HEADER_ROWS;
+        ensure!(fits, "{} has more than the limit of {} rows.", self.file, grouped(MAX_ROWS));
+        Ok(())
+    }
+
+    fn put(&mut self, (row, column): (u32, u32), value: &Data) -> Result<()> {
+        let text = match value {
+            Data::Empty => return Ok(()),
+            // Fifteen digits, as a spreadsheet shows: 0.3 and not 0.30000000000000004.
+            Data::Float(number) => crate::text::significant(*number, 15),
+            Data::DateTime(_) => value.as_date().map_or_else(|| value.to_string(), |date| date.to_string()),
+            _ => value.to_string(),
+        };
+        // A shared string is stored once but can stand in any number of cells.
+        self.bytes += text.len() as u64;
+        ensure!(self.bytes <= MAX_UNPACKED_BYTES, "{} unpacks to more than the limit of 1 GB.", self.file);
+        let (line, column) = (row as usize + 1, column as usize);
+        if line != self.line {
+            self.end_row()?;
+            self.line = line;
+        }
+        self.check_width(column + 1)?;
+        self.cells.resize(self.cells.len().max(column + 1), String::new());
+        self.cells[column] = text;
+        Ok(())
+    }
+
+    fn end_row(&mut self) -> Result<()> {
+        let cells = Cells::new(self.cells.drain(..));
+        self.push(self.line, cells)
+    }
+}

@@ -1,0 +1,65 @@
+//! One map, with the model that is drawn on it.
+
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Block, Dataset, Target};
+use crate::job::{Job, Seed};
+use crate::model::stats::Scaler;
+use crate::model::{Logistic, PAPER_RIDGE, Surface, gaussian_process, svm};
+use crate::search::Projection;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Map {
+    pub projection: Projection,
+    head: Head,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Head {
+    Logistic(Logistic),
+    Surface(Surface),
+}
+
+impl Map {
+    /// With the model of Zhang 2025: logistic regression for classes, support vector regression for numbers.
+    pub fn fit(projection: Projection, data: &Dataset) -> Self {
+        let places = projection.place(data.block());
+        let head = match &data.target {
+            Target::Classes { names, labels } => {
+                Head::Logistic(Logistic::fit(places.view(), labels, names.len(), PAPER_RIDGE))
+            }
+            Target::Numbers(values) => Head::Surface(svm::regression(places.view(), values)),
+        };
+        Self { projection, head }
+    }
+
+    /// As [`Self::fit`], but numbers get a Gaussian process, which chooses its own smoothness.
+    pub fn fit_smooth(projection: Projection, data: &Dataset, seed: Seed, job: &Job) -> Self {
+        if data.target.labels().is_some() {
+            job.advance(1.0);
+            return Self::fit(projection, data);
+        }
+        let (places, y) = (projection.place(data.block()), data.target.matrix());
+        let target = Scaler::standard(y.view());
+        let fit = gaussian_process::fit(places.view(), target.apply(y.view()).view(), seed, job);
+        Self { projection, head: Head::Surface(fit.surface.unscaled(&target)) }
+    }
+
+    /// The probabilities, or the value, at points of the plane.
+    pub fn at(&self, places: ArrayView2<f64>) -> Array2<f64> {
+        match &self.head {
+            Head::Logistic(model) => model.probabilities(places),
+            Head::Surface(model) => model.predict(places),
+        }
+    }
+
+    pub fn predict(&self, block: Block, mut out: ArrayViewMut2<f64>) {
+        let places = self.projection.place(block);
+        let values = self.at(places.view());
+        out.slice_mut(s![.., values.len_of(Axis(1))..]).fill(0.0);
+        out.slice_mut(s![.., ..values.ncols()]).assign(&values);
+        super::blank_unplaced(&places, out);
+    }
+}

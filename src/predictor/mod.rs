@@ -1,0 +1,115 @@
+//! What a project stores and asks: a map, an ensemble or a network.
+
+mod blend;
+mod calibration;
+mod domain;
+mod inputs;
+mod map;
+mod statistics;
+
+pub use blend::{Blend, Examples};
+pub use domain::{Domain, Doubt, Neighbour};
+pub use inputs::{feature_matrix, usable_features};
+pub use map::Map;
+use ndarray::{Array2, ArrayViewMut2};
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Block, Composition, ElementTable, Feature, Target};
+use crate::model::network::Network;
+use crate::text::{Choice, list};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Predictor {
+    Map(Map),
+    /// The blend predicts, and the map is its picture.
+    Blend {
+        map: Map,
+        blend: Box<Blend>,
+    },
+    Networks {
+        inputs: Vec<Feature>,
+        networks: Vec<Network>,
+    },
+}
+
+/// The columns of a prediction: each class's probability, or the value and the half-width of its 90% interval.
+pub fn output_width(target: &Target) -> usize {
+    target.classes().map_or(2, <[String]>::len)
+}
+
+impl Predictor {
+    pub fn map(&self) -> Option<&Map> {
+        match self {
+            Self::Map(map) | Self::Blend { map, .. } => Some(map),
+            Self::Networks { .. } => None,
+        }
+    }
+
+    /// Fills `out`, of [`output_width`]. A row that cannot be predicted is NaN; a half-width that is not known is 0.
+    /// A row's result does not depend on the rest of the block.
+    pub fn predict(&self, block: Block, table: &ElementTable, mut out: ArrayViewMut2<f64>) {
+        match self {
+            Self::Map(map) => map.predict(block, out),
+            Self::Blend { blend, .. } => blend.predict(block, out),
+            Self::Networks { inputs, networks } => {
+                let x = feature_matrix(inputs, block, table);
+                out.assign(&Network::probabilities(networks, x.view()));
+                blank_unplaced(&x, out);
+            }
+        }
+    }
+
+    /// Rows × 2: the map's coordinates, or the two inputs that a network is drawn on.
+    pub fn place(&self, block: Block, table: &ElementTable) -> Array2<f64> {
+        match self {
+            Self::Map(map) | Self::Blend { map, .. } => map.projection.place(block),
+            Self::Networks { inputs, .. } => feature_matrix(&plane_of(inputs), block, table),
+        }
+    }
+
+    /// The names of the axes of [`Self::place`].
+    pub fn axes(&self, table: &ElementTable) -> [String; 2] {
+        match self {
+            Self::Map(map) | Self::Blend { map, .. } => {
+                [0, 1].map(|axis| format!("{} ({})", ["X¹", "X²"][axis], map.projection.formulas[axis].label()))
+            }
+            Self::Networks { inputs, .. } => plane_of(inputs).map(|feature| feature.heading(table)),
+        }
+    }
+
+    /// Why this alloy cannot be predicted, if it cannot.
+    pub fn refusal(&self, alloy: &Composition, table: &ElementTable) -> Option<String> {
+        match self {
+            Self::Map(map) => {
+                let unseen = list(alloy.elements().filter(|&element| map.projection.descriptor(0, element).is_none()));
+                let known = list(&map.projection.elements);
+                (!unseen.is_empty()).then(|| format!("The model never saw {unseen}. It knows {known}."))
+            }
+            Self::Blend { .. } => None,
+            Self::Networks { inputs, .. } => inputs.iter().find_map(|feature| {
+                feature
+                    .value(alloy.parts(), table)
+                    .err()
+                    .map(|cause| format!("The network needs {}, but {cause}.", feature.label()))
+            }),
+        }
+    }
+}
+
+/// VEC and δ if the network has them, as metallurgists know that plane; else its first inputs.
+fn plane_of(inputs: &[Feature]) -> [Feature; 2] {
+    let familiar = [Feature::Vec, Feature::SizeMismatch];
+    if inputs.len() < 2 || familiar.iter().all(|feature| inputs.contains(feature)) {
+        familiar
+    } else {
+        [inputs[0], inputs[1]]
+    }
+}
+
+/// Makes NaN the outputs of rows whose inputs are not all there.
+fn blank_unplaced(x: &Array2<f64>, mut out: ArrayViewMut2<f64>) {
+    for (at, _) in x.as_slice().unwrap_or_default().iter().enumerate().filter(|value| !value.1.is_finite()) {
+        out.row_mut(at / x.ncols()).fill(f64::NAN);
+    }
+}

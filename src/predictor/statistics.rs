@@ -1,0 +1,121 @@
+//! The ensemble's inputs: the composition, and the mean, spread and range of element properties over the alloy.
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Block, Element, ElementTable, Property};
+use crate::model::simd::*;
+use crate::model::stats::{Scaler, quantile};
+
+/// After the radius, the properties that the maps and the physical Gaussian process use. Trees use the others too.
+const MAIN: [Property; 9] = {
+    use Property::*;
+    [Vec, Pauling, MeltingPoint, Shear, Bulk, WorkFunction, Cohesive, Number, DElectrons]
+};
+const OTHERS: [Property; 10] = {
+    use Property::*;
+    [Allen, SElectrons, PElectrons, Young, Poisson, Ionisation, Density, MolarVolume, Conductivity, Resistivity]
+};
+const MAIN_COUNT: usize = 1 + MAIN.len();
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Statistics {
+    /// Those of the training rows.
+    elements: Vec<Element>,
+    /// For each property, its value for every element, standardised over `elements`.
+    properties: Vec<Vec<f32>>,
+    /// For every ordered pair of elements, in kJ/mol.
+    enthalpies: Vec<f32>,
+}
+
+impl Statistics {
+    /// A missing property is taken as the median, and a missing pair as ideal. The model learns an element of its
+    /// table with that value in place, and an alloy of any other element is out of its domain.
+    pub fn new(elements: &[Element], table: &ElementTable) -> Self {
+        let column = |property: Property| {
+            let value = |element| {
+                table.get(property, element).map(|v| if property == Property::Resistivity { v.ln() } else { v })
+            };
+            let median = quantile(&Vec::from_iter(Element::all().filter_map(value)), 0.5);
+            let all = Array2::from_shape_fn((Element::COUNT, 1), |(at, _)| {
+                Element::all().nth(at).and_then(value).unwrap_or(median)
+            });
+            let scaler = Scaler::standard(
+                all.select(ndarray::Axis(0), &Vec::from_iter(elements.iter().map(|e| e.index()))).view(),
+            );
+            all.iter().map(|&value| scaler.scale(0, value).clamp(-6.0, 6.0) as f32).collect()
+        };
+        let pairs =
+            Element::all().flat_map(|a| Element::all().map(move |b| table.pair_enthalpy(a, b).unwrap_or(0.0) as f32));
+        let properties = [table.radius()].into_iter().chain(MAIN).chain(OTHERS).map(column).collect();
+        Self { elements: elements.to_vec(), properties, enthalpies: pairs.collect() }
+    }
+
+    /// Every element × the main properties.
+    pub fn main_properties(&self) -> Array2<f64> {
+        Array2::from_shape_fn((Element::COUNT, MAIN_COUNT), |(element, property)| {
+            self.properties[property][element].into()
+        })
+    }
+
+    /// The columns: the fractions, ΔH, ΔS, each property's mean and spread, then each one's range.
+    pub fn width(&self) -> usize {
+        self.elements.len() + 2 + 3 * self.properties.len()
+    }
+
+    pub fn composition_columns(&self) -> std::ops::Range<usize> {
+        0..self.elements.len()
+    }
+
+    pub fn physical_columns(&self) -> std::ops::Range<usize> {
+        self.elements.len()..self.elements.len() + 2 + 2 * MAIN_COUNT
+    }
+
+    pub fn matrix(&self, block: Block) -> Array2<f64> {
+        by_strips(
+            block.fractions,
+            self.width(),
+            |fractions, _, out| vectorised!(simd => self.fill(simd, block.elements, fractions, out)),
+        )
+    }
+
+    #[inline(always)]
+    pub fn fill<S: Simd>(&self, simd: S, elements: &[Element], fractions: &[Strip], out: &mut [Strip]) {
+        let zero = splat(simd, 0.0);
+        let (own, rest) = out.split_at_mut(self.elements.len());
+        own.fill(EMPTY_STRIP);
+        let mut present = Vec::with_capacity(elements.len());
+
+        for part in 0..STRIP / LANES {
+            present.clear();
+            for (element, strip) in elements.iter().zip(fractions).filter(|(_, strip)| strip[part] != [0.0; LANES]) {
+                present.push((element.index(), load(simd, &strip[part])));
+                if let Ok(at) = self.elements.binary_search(element) {
+                    own[at][part] = strip[part];
+                }
+            }
+
+            let (mut enthalpy, mut entropy) = (zero, zero);
+            for (at, &(a, ca)) in present.iter().enumerate() {
+                for &(b, cb) in &present[..at] {
+                    enthalpy = (ca * cb).mul_add(4.0 * self.enthalpies[a * Element::COUNT + b], enthalpy);
+                }
+                entropy -= ca * ln(ca.max(1e-20));
+            }
+            (rest[0][part], rest[1][part]) = (enthalpy.to_array(), entropy.to_array());
+            for (at, values) in self.properties.iter().enumerate() {
+                let (mut mean, mut variance, mut low, mut high) = (zero, zero, zero + 9.0, zero - 9.0);
+                for &(element, c) in &present {
+                    mean = c.mul_add(values[element], mean);
+                }
+                for &(element, c) in &present {
+                    let (value, is_present) = (splat(simd, values[element]), c.simd_gt(0.0));
+                    variance = ((value - mean) * (value - mean)).mul_add(c, variance);
+                    (low, high) = (is_present.select(low.min(value), low), is_present.select(high.max(value), high));
+                }
+                (rest[2 + 2 * at][part], rest[3 + 2 * at][part]) = (mean.to_array(), variance.sqrt().to_array());
+                rest[2 + 2 * self.properties.len() + at][part] = (high - low).to_array();
+            }
+        }
+    }
+}

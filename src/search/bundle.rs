@@ -1,0 +1,109 @@
+//! Sixteen maps in the lanes of a vector, each with a small smooth model of the target on its plane.
+
+use serde::{Deserialize, Serialize};
+
+use super::lanes::{Entry, Genes, SparseRows, mismatch, moments, with_squares};
+use super::{Formula, Projection};
+use crate::data::{Block, Element};
+use crate::model::simd::*;
+
+const LEAST_MISMATCH_SQUARED: f32 = 1e-4;
+
+/// The model on a plane: each output is linear in the coordinates and in a few soft steps across the plane.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Head {
+    pub steps: usize,
+    /// One for a number, or one for each class.
+    pub outputs: usize,
+}
+
+impl Head {
+    /// Each step has a bias and two slopes; then each output has a bias, two slopes and a weight for each step.
+    pub(super) fn size(self) -> usize {
+        3 * self.steps + self.outputs * (3 + self.steps)
+    }
+
+    /// `units` starts with the two coordinates, and gets the steps and then the outputs after them.
+    #[inline(always)]
+    pub(super) fn forward<S: Simd>(self, simd: S, weights: &[Vector<S>], units: &mut [Vector<S>]) {
+        let (first, second) = weights.split_at(3 * self.steps);
+        let (inputs, outputs) = units.split_at_mut(2 + self.steps);
+        let (x, y) = (inputs[0], inputs[1]);
+        for (step, w) in inputs[2..].iter_mut().zip(first.chunks_exact(3)) {
+            let sum = w[2].mul_add(y, w[1].mul_add(x, w[0]));
+            *step = splat(simd, 1.0) - splat(simd, 2.0) / (exp2(sum * (2.0 * std::f32::consts::LOG2_E)) + 1.0);
+        }
+        for (output, weights) in outputs.iter_mut().zip(second.chunks_exact(3 + self.steps)) {
+            *output = weights[0];
+            for (weight, &input) in weights[1..].iter().zip(inputs.iter()) {
+                *output = weight.mul_add(input, *output);
+            }
+        }
+        if self.outputs > 1 {
+            softmax(simd, outputs);
+        }
+    }
+}
+
+/// The coordinates before centring, and the moments that they came from.
+#[inline(always)]
+pub(super) fn place<S: Simd>(
+    simd: S,
+    genes: &[Genes<S>],
+    is_mismatch: [Mask<S>; 2],
+    alloy: &[Entry],
+) -> ([Vector<S>; 2], Genes<S>) {
+    let sums = moments(simd, genes, alloy);
+    let x = is_mismatch[0].select(mismatch(sums[0], sums[2], LEAST_MISMATCH_SQUARED), sums[0]);
+    let y = is_mismatch[1].select(mismatch(sums[1], sums[3], LEAST_MISMATCH_SQUARED), sums[1]);
+    ([x, y], sums)
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bundle {
+    pub(super) head: Head,
+    /// For each axis, a bit for each map that uses `mismatch`.
+    pub(super) mismatch: [u16; 2],
+    /// Both descriptors of every element, in order of atomic number.
+    pub(super) descriptors: Vec<[Lanes; 2]>,
+    pub(super) centres: [Lanes; 2],
+    /// Brings the centred coordinates to a spread near 1.
+    pub(super) gain: f32,
+    pub(super) weights: Vec<Lanes>,
+}
+
+impl Bundle {
+    /// The map in one lane, with descriptors for every element.
+    pub fn projection(&self, lane: usize) -> Projection {
+        let formulas = self.mismatch.map(|bits| if bits >> lane & 1 == 1 { Formula::Mismatch } else { Formula::Mean });
+        let descriptors = [0, 1].map(|axis| self.descriptors.iter().map(|pair| f64::from(pair[axis][lane])).collect());
+        Projection { elements: Element::all().collect(), descriptors, formulas }
+    }
+
+    /// Calls `visit` with the numbers of each bundle, row and output, and that output of its sixteen maps.
+    pub fn evaluate(bundles: &[Self], block: Block, mut visit: impl FnMut(usize, usize, usize, &Lanes)) {
+        let alloys = SparseRows::new(block, 0..block.rows());
+        vectorised!(simd => for (number, bundle) in bundles.iter().enumerate() {
+            let (head, mut genes, mut weights) = (bundle.head, Vec::new(), Vec::new());
+            for element in block.elements {
+                let [first, second] = &bundle.descriptors[element.index()];
+                genes.push(with_squares(load(simd, first), load(simd, second)));
+            }
+            for lanes in &bundle.weights {
+                weights.push(load(simd, lanes));
+            }
+            let is_mismatch = [Mask::from_bitmask(simd, bundle.mismatch[0].into()), Mask::from_bitmask(simd, bundle.mismatch[1].into())];
+            let mut units = vec![splat(simd, 0.0); 2 + head.steps + head.outputs];
+            for row in 0..alloys.rows() {
+                let (point, _) = place(simd, &genes, is_mismatch, alloys.row(row));
+                for axis in 0..2 {
+                    units[axis] = (point[axis] - load(simd, &bundle.centres[axis])) * bundle.gain;
+                }
+                head.forward(simd, &weights, &mut units);
+                for (output, values) in units[2 + head.steps..].iter().enumerate() {
+                    visit(number, row, output, values.as_array());
+                }
+            }
+        });
+    }
+}

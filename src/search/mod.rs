@@ -1,0 +1,49 @@
+//! The search for descriptors: the genetic algorithm of Zhang 2025, and a faster one that follows gradients.
+
+mod accuracy;
+pub mod bundle;
+pub mod descent;
+pub mod evolution;
+mod fitness;
+pub mod genetic;
+mod lanes;
+mod projection;
+
+pub use accuracy::AccuracyKernel;
+pub use fitness::Fitness;
+pub use projection::{Formula, Projection};
+use serde::{Deserialize, Serialize};
+
+/// One run of a search, finished or not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub best: Projection,
+    /// What runs are ranked by; higher is better.
+    pub merit: f64,
+    /// The training accuracy or R² of the best individual, at each generation where it changed and at the last.
+    pub curve: Vec<(usize, f64)>,
+}
+
+impl Run {
+    /// The position of the first run with the highest merit.
+    pub fn winner(runs: &[Self]) -> usize {
+        crate::model::stats::argmax(runs.iter().map(|run| &run.merit))
+    }
+
+    fn extend_curve(&mut self, generation: usize, score: f64) {
+        if matches!(self.curve[..], [.., before, last] if before.1 == score && last.1 == score) {
+            self.curve.pop();
+        }
+        self.curve.push((generation, score));
+    }
+}
+
+/// Is told of each run, by its number, as it goes.
+pub type Observer<'a> = &'a (dyn Fn(usize, &Run) + Sync);
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Budget {
+    pub runs: usize,
+    pub population: usize,
+    pub generations: usize,
+}

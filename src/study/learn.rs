@@ -1,0 +1,102 @@
+//! Fitting a predictor to some rows, by any method.
+
+use serde::{Deserialize, Serialize};
+
+use super::network::{self, Report};
+use super::{Method, Objective, Settings};
+use crate::Result;
+use crate::data::{Dataset, ElementTable};
+use crate::error::ensure;
+use crate::job::{Job, Seed};
+use crate::model::network::Training;
+use crate::predictor::{Blend, Examples, Map, Predictor};
+use crate::search::descent::Penalties;
+use crate::search::evolution::Evolution;
+use crate::search::{Fitness, Run, genetic};
+use crate::text::list;
+
+/// What a learner tells as it goes.
+#[derive(Clone, Copy)]
+pub enum Event<'a> {
+    /// A run of the search, by its number.
+    Run(usize, &'a Run),
+    /// A network has been trained.
+    Network(&'a Training),
+}
+
+pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
+
+/// How a predictor came about.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum History {
+    Search(Vec<Run>),
+    Network(Box<Report>),
+}
+
+/// Everything but the rows.
+#[derive(Clone, Copy)]
+pub struct Learner<'a> {
+    pub settings: &'a Settings,
+    pub elements: &'a ElementTable,
+}
+
+impl Learner<'_> {
+    /// If the job is stopped, gives the best so far.
+    pub fn fit(self, data: &Dataset, seed: Seed, job: &Job, listener: Listener) -> Result<(Predictor, History)> {
+        if self.settings.descriptors.is_some() || self.settings.method == Method::Paper {
+            let (map, runs) = self.map(data, seed, job, listener)?;
+            return Ok((Predictor::Map(map), History::Search(runs)));
+        }
+        if self.settings.method == Method::Network {
+            self.settings.budget(data)?;
+            return network::fit(data, self, seed, job, listener);
+        }
+        let (map, runs) = self.map(data, seed, &job.part(0.5), listener)?;
+        let blend =
+            Blend::fit(&Examples::new(data, self.elements), &data.target, seed.child(usize::MAX), &job.part(0.5));
+        Ok((Predictor::Blend { map, blend: Box::new(blend) }, History::Search(runs)))
+    }
+
+    /// The map alone, and the runs of its search.
+    pub fn map(self, data: &Dataset, seed: Seed, job: &Job, listener: Listener) -> Result<(Map, Vec<Run>)> {
+        let (settings, budget) = (self.settings, self.settings.budget(data)?);
+        let observer = |number: usize, run: &Run| listener(Event::Run(number, run));
+        if let Some(given) = &settings.descriptors {
+            let lacking = list(data.elements().iter().filter(|element| !given.elements.contains(element)));
+            ensure!(
+                lacking.is_empty(),
+                "The pasted descriptors have no values for {lacking}, which the table contains."
+            );
+            let is_placed = given.place(data.block()).iter().all(|coordinate| coordinate.is_finite());
+            ensure!(is_placed, "The pasted descriptors average to zero in some alloy, so its mismatch is undefined.");
+            job.advance(1.0);
+            return Ok((Map::fit(given.clone(), data), Vec::new()));
+        }
+        if settings.method == Method::Paper {
+            let fitness = Fitness::new(data, [settings.paper_formula(data); 2]);
+            let runs = genetic::search(&fitness, budget, settings.operators, seed, job, &observer);
+            return Ok((Map::fit(runs[Run::winner(&runs)].best.clone(), data), runs));
+        }
+        let chases_training = settings.objective == Objective::Training;
+        let penalties = if chases_training {
+            Penalties { properties: 0.3, elements: 0.03, head: 0.01 }
+        } else {
+            Penalties { properties: 10.0, elements: 3.0, head: 0.3 }
+        };
+        // Classes are parted by straight lines, as the map draws them; a number needs a curved surface.
+        let steps = if data.target.labels().is_some() { 0 } else { 4 };
+        let problem = Examples::new(data, self.elements).problem(steps, penalties, seed);
+        let evolution = Evolution {
+            problem: &problem,
+            formula: settings.formula,
+            budget,
+            polish_on: chases_training.then_some(data),
+        };
+        let runs = evolution.search(seed, &job.part(0.9), &observer);
+        let best = runs[Run::winner(&runs)].best.clone();
+        let map =
+            if chases_training { Map::fit(best, data) } else { Map::fit_smooth(best, data, seed, &job.part(0.1)) };
+        Ok((map, runs))
+    }
+}

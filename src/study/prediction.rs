@@ -1,0 +1,186 @@
+//! One alloy's prediction, with how far to trust it.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::Model;
+use super::validate::HeldOutRow;
+use crate::data::{Composition, Element, Fractions, Target, Value};
+use crate::model::stats::argmax;
+use crate::predictor::Predictor;
+use crate::text::{percent, significant};
+
+const NEAREST: usize = 3;
+
+/// A measured alloy near the predicted one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Measured {
+    pub alloy: String,
+    pub line: usize,
+    pub measured: Value,
+    pub reference: Option<String>,
+    /// The at% to replace to turn one into the other.
+    pub distance: f64,
+}
+
+impl Measured {
+    /// Whether it is the predicted alloy itself, but for rounding.
+    pub fn is_same(&self) -> bool {
+        self.distance < 0.25
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Prediction {
+    #[serde(rename = "at_percent", serialize_with = "as_percentages")]
+    pub alloy: Composition,
+    pub map: Option<[f64; 2]>,
+    pub prediction: Value,
+    #[serde(serialize_with = "as_object")]
+    pub probabilities: Option<Vec<(String, f64)>>,
+    /// 90%.
+    pub interval: Option<[f64; 2]>,
+    pub in_domain: bool,
+    /// Why it is not in the domain.
+    pub reason: Option<String>,
+    /// What the displayed map alone says, if it disagrees.
+    pub map_says: Option<Value>,
+    pub nearest: Vec<Measured>,
+}
+
+/// `{"Al": 18.2, …}`.
+pub fn percentages(parts: &[(Element, f64)]) -> serde_json::Map<String, serde_json::Value> {
+    parts
+        .iter()
+        .map(|&(element, fraction)| (element.symbol().into(), ((1e12 * fraction).round() / 1e10).into()))
+        .collect()
+}
+
+fn as_percentages<S: Serializer>(alloy: &Composition, serializer: S) -> Result<S::Ok, S::Error> {
+    percentages(alloy.parts()).serialize(serializer)
+}
+
+fn as_object<S: Serializer>(pairs: &Option<Vec<(String, f64)>>, serializer: S) -> Result<S::Ok, S::Error> {
+    match pairs {
+        Some(pairs) => serializer.collect_map(pairs.iter().map(|(class, p)| (class, p))),
+        None => serializer.serialize_none(),
+    }
+}
+
+/// The likeliest class, or the number.
+pub(super) fn value_of(target: &Target, outputs: &[f64]) -> Value {
+    target.classes().map_or(Value::Number(outputs[0]), |names| Value::Class(names[argmax(outputs)].clone()))
+}
+
+impl Prediction {
+    fn bare(alloy: &Composition, target: &Target, outputs: &[f64], map: Option<[f64; 2]>, in_domain: bool) -> Self {
+        Self {
+            alloy: alloy.clone(),
+            map,
+            prediction: value_of(target, outputs),
+            probabilities: target.classes().map(|names| names.iter().cloned().zip(outputs.iter().copied()).collect()),
+            interval: (target.classes().is_none() && outputs[1] > 0.0)
+                .then(|| [outputs[0] - outputs[1], outputs[0] + outputs[1]]),
+            in_domain,
+            reason: None,
+            map_says: None,
+            nearest: Vec::new(),
+        }
+    }
+
+    pub fn held_out(alloy: &Composition, target: &Target, row: &HeldOutRow) -> Self {
+        Self::bare(alloy, target, &row.outputs, row.place, row.in_domain)
+    }
+
+    /// How sure it is: the class's probability, or the interval.
+    pub fn certainty(&self) -> String {
+        match (&self.probabilities, self.interval) {
+            (Some(probabilities), _) => percent(probabilities.iter().map(|class| class.1).fold(0.0, f64::max)),
+            (None, Some([low, high])) => format!("{} to {}", significant(low, 3), significant(high, 3)),
+            (None, None) => String::new(),
+        }
+    }
+
+    /// `FCC (92%)` or `410 (350 to 470)`.
+    pub fn summary(&self) -> String {
+        let value = if let Value::Number(number) = self.prediction {
+            significant(number, 3)
+        } else {
+            self.prediction.to_string()
+        };
+        if self.certainty().is_empty() { value } else { format!("{value} ({})", self.certainty()) }
+    }
+
+    /// Whether a measurement bears the prediction out.
+    pub fn is_hit(&self, measured: &Value) -> Option<bool> {
+        is_hit(&self.prediction, self.interval, measured)
+    }
+}
+
+/// The same class, or a number within the interval; `None` for a number without one.
+pub(super) fn is_hit(predicted: &Value, interval: Option<[f64; 2]>, measured: &Value) -> Option<bool> {
+    match measured {
+        Value::Class(_) => Some(measured == predicted),
+        Value::Number(number) => interval.map(|[low, high]| (low..=high).contains(number)),
+    }
+}
+
+impl Model {
+    /// For each alloy its prediction, or why there is none.
+    pub fn predict(&self, alloys: &[Composition]) -> Vec<Result<Prediction, String>> {
+        self.predict_with(alloys, false)
+    }
+
+    pub fn predict_with(&self, alloys: &[Composition], map_only: bool) -> Vec<Result<Prediction, String>> {
+        // A lone map has no spread to go by, so its interval is that of the held-out errors.
+        let is_lone_map = matches!(self.predictor, Predictor::Map(_));
+        let half_width =
+            self.held_out.as_ref().filter(|_| is_lone_map).and_then(|held_out| held_out.half_width(self.target()));
+        if alloys.len() <= 256 {
+            return self.predict_block(alloys, map_only, half_width);
+        }
+        alloys.par_chunks(256).flat_map_iter(|alloys| self.predict_block(alloys, map_only, half_width)).collect()
+    }
+
+    fn predict_block(
+        &self,
+        alloys: &[Composition],
+        map_only: bool,
+        half_width: Option<f64>,
+    ) -> Vec<Result<Prediction, String>> {
+        let learned: Vec<Composition> = alloys.iter().map(|alloy| self.samples.as_learned(alloy)).collect();
+        let (fractions, target) = (Fractions::new(&learned), self.target());
+        let [outputs, by_map] = [map_only, true].map(|map_only| self.outputs(fractions.block(), map_only));
+        let places = self.predictor.map().map(|map| map.projection.place(fractions.block()));
+        let predict = |(row, alloy): (usize, &Composition)| {
+            let mut outputs = outputs.row(row).to_vec();
+            if outputs[0].is_nan() {
+                return Err(self
+                    .predictor
+                    .refusal(alloy, &self.elements)
+                    .unwrap_or_else(|| "The alloy has no place on the map.".into()));
+            }
+            half_width.inspect(|&half_width| outputs[1] = half_width);
+            let nearest = self.domain().nearest(alloy, NEAREST);
+            let doubt = self.domain().doubt(alloy, &nearest);
+            let place = places.as_ref().map(|places| [places[[row, 0]], places[[row, 1]]]);
+            let mut prediction = Prediction::bare(&alloys[row], target, &outputs, place, doubt.is_none());
+            prediction.reason = doubt.map(|doubt| doubt.to_string());
+            prediction.map_says =
+                Some(value_of(target, &by_map.row(row).to_vec())).filter(|says| prediction.is_hit(says) == Some(false));
+            prediction.nearest.extend(nearest.iter().map(|neighbour| {
+                let origin = &self.samples.origins[neighbour.row];
+                let distance = 100.0 * alloy.distance(&self.samples.data.compositions[neighbour.row]);
+                Measured {
+                    alloy: origin.name.clone(),
+                    line: origin.line,
+                    measured: target.value(neighbour.row),
+                    reference: origin.reference.clone(),
+                    distance,
+                }
+            }));
+            Ok(prediction)
+        };
+        learned.iter().enumerate().map(predict).collect()
+    }
+}

@@ -1,0 +1,129 @@
+//! How a model is learned and scored. `None` stands for the method's own default.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::data::{Dataset, Feature};
+use crate::error::ensure;
+use crate::job::Seed;
+use crate::search::genetic::Operators;
+use crate::search::{Budget, Formula, Projection};
+use crate::text::{choices, grouped};
+
+choices! {
+    #[derive(Default)]
+    pub enum Method {
+        #[default]
+        Auto = "auto", "Best predictor";
+        Paper = "paper", "Genetic search of Zhang 2025";
+        Network = "network", "Network of Wang 2024";
+    }
+}
+
+choices! {
+    #[derive(Default)]
+    pub enum Objective {
+        #[default]
+        HeldOut = "held-out", "New alloys";
+        Training = "training", "The training score";
+    }
+}
+
+choices! {
+    #[derive(Default)]
+    pub enum Split {
+        #[default]
+        Random = "random", "Random alloys";
+        Family = "family", "Whole alloy families";
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub method: Method,
+    pub formula: Option<Formula>,
+    pub objective: Objective,
+    pub runs: Option<usize>,
+    pub population: Option<usize>,
+    pub generations: Option<usize>,
+    pub operators: Operators,
+    pub hidden: Option<usize>,
+    pub inputs: Option<Vec<Feature>>,
+    /// From a publication: used as the map, in place of any search.
+    pub descriptors: Option<Projection>,
+    pub seed: Seed,
+}
+
+impl Settings {
+    pub const MOST_RUNS: usize = 1_000;
+    pub const MOST_POPULATION: usize = 100_000;
+    pub const MOST_GENERATIONS: usize = 1_000_000;
+    pub const MOST_HIDDEN: usize = 100;
+
+    pub fn default_budget(&self, is_classes: bool) -> Budget {
+        match self.method {
+            Method::Paper if is_classes => Budget { runs: 50, population: 500, generations: 1000 },
+            // The paper's budget of support vector fits takes hours.
+            Method::Paper => Budget { runs: 4, population: 60, generations: 50 },
+            // The highest training scores lie in small basins, which many short runs find and few long ones miss.
+            _ if self.objective == Objective::Training && is_classes => {
+                Budget { runs: 112, population: 16, generations: 3 }
+            }
+            _ => Budget { runs: 8, population: 32, generations: 12 },
+        }
+    }
+
+    /// The budget for this table, once every setting has been checked.
+    pub fn budget(&self, data: &Dataset) -> Result<Budget> {
+        let within = |name: &str, value: usize, least: usize, most: usize| {
+            ensure!(
+                (least..=most).contains(&value),
+                "The {name} must be from {least} to {}, not {value}.",
+                grouped(most)
+            );
+            Ok(value)
+        };
+        let default = self.default_budget(data.target.labels().is_some());
+        let budget = Budget {
+            runs: within("number of runs", self.runs.unwrap_or(default.runs), 1, Self::MOST_RUNS)?,
+            population: within("population", self.population.unwrap_or(default.population), 4, Self::MOST_POPULATION)?,
+            generations: within(
+                "number of generations",
+                self.generations.unwrap_or(default.generations),
+                1,
+                Self::MOST_GENERATIONS,
+            )?,
+        };
+        within("number of hidden units", self.hidden.unwrap_or(1), 1, Self::MOST_HIDDEN)?;
+        within("number of elites", self.operators.elites, 0, budget.population - 1)?;
+        within("tournament size", self.operators.tournament, 1, budget.population)?;
+        let are_shares =
+            [self.operators.crossover, self.operators.mutation].iter().all(|share| (0.0..=1.0).contains(share));
+        ensure!(are_shares, "Crossover and mutation are shares, from 0 to 1.");
+        Ok(budget)
+    }
+
+    /// The paper's formula for this kind of target, unless one was chosen.
+    pub fn paper_formula(&self, data: &Dataset) -> Formula {
+        self.formula.unwrap_or(if data.target.labels().is_some() { Formula::Mismatch } else { Formula::Mean })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Validation {
+    pub split: Split,
+    pub folds: usize,
+    /// A column of the table that gives the folds, in place of `split`.
+    pub column: Option<String>,
+    pub repeats: Option<usize>,
+}
+
+impl Validation {
+    pub const MOST_REPEATS: usize = 100;
+}
+
+impl Default for Validation {
+    fn default() -> Self {
+        Self { split: Split::Random, folds: 5, column: None, repeats: None }
+    }
+}

@@ -1,0 +1,89 @@
+//! Numbers and lists as people read them, and the names of choices.
+
+/// `value` to about `digits` significant digits, without trailing zeros.
+pub fn significant(value: f64, digits: usize) -> String {
+    if value.is_infinite() {
+        return if value > 0.0 { "∞" } else { "-∞" }.into();
+    }
+    if value == 0.0 || value.is_nan() {
+        return format!("{}", value.abs());
+    }
+    let magnitude = value.abs().log10().floor() as i32;
+    if !(-4..7).contains(&magnitude) {
+        return format!("{value:.*e}", digits - 1);
+    }
+    decimals(value, (digits as i32 - 1 - magnitude).max(0) as usize)
+}
+
+/// `value` to at most `places` decimals.
+pub fn decimals(value: f64, places: usize) -> String {
+    let text = format!("{value:.places$}");
+    if places == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
+}
+
+pub fn percent(fraction: f64) -> String {
+    format!("{:.0}%", 100.0 * fraction)
+}
+
+/// `1,234,567`.
+pub fn grouped(count: impl ToString) -> String {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// `1 row`, `2 rows`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+pub fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// At most `length` characters of `text`, on one line.
+pub fn shortened(text: &str, length: usize) -> String {
+    let mut short: String = text.chars().take(length).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    if text.chars().nth(length).is_some() {
+        short.push('…');
+    }
+    short
+}
+
+/// One of a fixed set of options, with a key for the command line and files, and a label for the window.
+pub trait Choice: Copy + PartialEq + 'static {
+    const ALL: &'static [Self];
+    fn key(self) -> &'static str;
+    fn label(self) -> &'static str;
+
+    fn from_key(key: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|choice| choice.key().eq_ignore_ascii_case(key.trim()))
+    }
+}
+
+/// Declares an enum that is a [`Choice`] and is stored by its keys.
+macro_rules! choices {
+    ($(#[$meta:meta])* $visibility:vis enum $name:ident {
+        $($(#[$variant_meta:meta])* $variant:ident = $key:literal, $label:literal;)*
+    }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        $(#[$meta])*
+        $visibility enum $name {
+            $($(#[$variant_meta])* #[serde(rename = $key)] $variant,)*
+        }
+
+        impl $crate::text::Choice for $name {
+            const ALL: &'static [Self] = &[$(Self::$variant),*];
+
+            fn key(self) -> &'static str {
+                match self { $(Self::$variant => $key),* }
+            }
+
+            fn label(self) -> &'static str {
+                match self { $(Self::$variant => $label),* }
+            }
+        }
+    };
+}
+
+pub(crate) use choices;
