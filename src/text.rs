@@ -50,6 +50,13 @@ pub fn shortened(text: &str, length: usize) -> String {
     short
 }
 
+/// A message without the `(--option)` that it names for the command line.
+pub fn without_options(message: &str) -> String {
+    let mut pieces = message.split(" (--");
+    let first = pieces.next().unwrap_or_default();
+    [first].into_iter().chain(pieces.map(|piece| piece.split_once(')').map_or(piece, |piece| piece.1))).collect()
+}
+
 /// One of a fixed set of options, with a key for the command line and files, and a label for the window.
 pub trait Choice: Copy + PartialEq + 'static {
     const ALL: &'static [Self];

@@ -40,11 +40,7 @@ fn usage_error(message: &str) -> ! {
 
 pub(super) fn read_list(path: &Path, options: &ReadingOptions) -> Result<Reading> {
     let reading = options.applied_to(Table::new(Source::open(path)?)).read()?;
-    eprintln!(
-        "{}: {}",
-        reading.name,
-        reading.guesses[..reading.guesses.len() - usize::from(reading.target.is_some())].join(" ")
-    );
+    eprintln!("{}: {}", reading.name, reading.layout_guesses().join(" "));
     Ok(reading)
 }
 

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::data::table::{Filter, Span};
 use crate::data::{Composition, Element, Fractions};
 use crate::error::{ensure, input};
-use crate::study::batch::Question;
+use crate::study::batch::screenable;
 use crate::study::design::{
     Aim, Amount, Candidate, Candidates, Goal, Grid, Limit, Quantity, Screen, Space, Strategy, Want, pick,
 };
@@ -134,22 +134,9 @@ pub fn screen(arguments: &Arguments, common: &Common) -> Result<()> {
     let model = project.model(arguments.model.as_deref())?;
     let (goal, mut lines) = (arguments.goal(&project, model)?, Vec::new());
     let candidates = if let Some(file) = &arguments.file {
-        let mut alloys = Vec::new();
-        for question in Question::from_table(&super::predict::read_list(file, &arguments.reading)?)? {
-            let alloy = question.alloy.map(|alloy| model.samples.as_learned(&alloy));
-            match alloy.and_then(|alloy| {
-                model
-                    .predictor
-                    .refusal(&alloy, &model.elements)
-                    .map_or(Ok(alloy), |cause| Err(format!("Row {}: {cause}", question.line)))
-            }) {
-                Ok(alloy) => {
-                    alloys.push(alloy);
-                    lines.push(question.line);
-                }
-                Err(cause) => warn([format!("Not screened. {cause}")]),
-            }
-        }
+        let (alloys, refused);
+        (alloys, lines, refused) = screenable(model, &super::predict::read_list(file, &arguments.reading)?)?;
+        warn(refused.iter().map(|cause| format!("Not screened. {cause}")));
         Candidates::List(Fractions::new(&alloys))
     } else {
         let space = arguments.space()?;

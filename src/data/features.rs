@@ -95,6 +95,10 @@ impl Feature {
         }
     }
 
+    pub fn name(self) -> &'static str {
+        self.about()[0]
+    }
+
     pub fn unit(self) -> &'static str {
         self.about()[2]
     }

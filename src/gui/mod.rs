@@ -1,3 +1,37 @@
-pub fn run(_: Option<std::path::PathBuf>) -> crate::Result<()> {
-    Ok(())
+//! The window. It draws the project and starts jobs; it computes nothing itself.
+
+mod alloy_panel;
+mod app;
+mod commands;
+mod compare;
+mod data;
+mod design;
+mod dialogs;
+mod explain;
+mod learn;
+mod memo;
+mod session;
+mod widgets;
+
+use std::path::PathBuf;
+
+pub use app::App;
+
+use crate::Result;
+use crate::error::input;
+
+const NAME: &str = "alloymap";
+
+pub fn run(file: Option<PathBuf>) -> Result<()> {
+    let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).unwrap_or_default();
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id(NAME)
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([1000.0, 600.0])
+        .with_icon(icon);
+    let create = |context: &eframe::CreationContext| {
+        Ok(Box::new(App::new(context, file, eframe::storage_dir(NAME))) as Box<dyn eframe::App>)
+    };
+    eframe::run_native(NAME, eframe::NativeOptions { viewport, ..Default::default() }, Box::new(create))
+        .map_err(|_| input!("The window cannot open: there is no display, or it has no OpenGL. `alloymap learn TABLE` works without one."))
 }

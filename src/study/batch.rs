@@ -98,6 +98,27 @@ pub fn answer_table(model: &Model, reading: &Reading, column: Option<&str>) -> R
     Ok(answers)
 }
 
+/// The table's alloys that the model can judge, their rows, and why it cannot judge each of the others.
+pub fn screenable(model: &Model, reading: &Reading) -> Result<(Vec<Composition>, Vec<usize>, Vec<String>)> {
+    let (mut alloys, mut lines, mut refused) = (Vec::new(), Vec::new(), Vec::new());
+    for Question { line, alloy, .. } in Question::from_table(reading)? {
+        let alloy = alloy.map(|alloy| model.samples.as_learned(&alloy));
+        match alloy.and_then(|alloy| {
+            model
+                .predictor
+                .refusal(&alloy, &model.elements)
+                .map_or(Ok(alloy), |cause| Err(format!("Row {line}: {cause}")))
+        }) {
+            Ok(alloy) => {
+                alloys.push(alloy);
+                lines.push(line);
+            }
+            Err(cause) => refused.push(cause),
+        }
+    }
+    Ok((alloys, lines, refused))
+}
+
 impl Answer {
     pub fn is_hit(&self) -> Option<bool> {
         self.prediction.as_ref().ok()?.is_hit(self.measured.as_ref()?)

@@ -1,6 +1,7 @@
 //! What users do: learn, validate, predict, explain, compare and design; and the project that keeps it.
 
 pub mod batch;
+pub mod browse;
 pub mod built_in;
 pub mod compare;
 pub mod describe;

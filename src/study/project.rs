@@ -58,6 +58,47 @@ impl Project {
         super::learn::Learner { settings: &self.settings, elements: &self.elements }
     }
 
+    /// Whether nothing has changed since `other` was copied. It compares no cells, so it can be asked every frame.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.table, &other.table)
+            && Arc::ptr_eq(&self.elements, &other.elements)
+            && self.models.iter().map(Arc::as_ptr).eq(other.models.iter().map(Arc::as_ptr))
+            && (&self.settings, &self.validation, &self.plan, &self.shortlist)
+                == (&other.settings, &other.validation, &other.plan, &other.shortlist)
+    }
+
+    /// The table as it is now, with the target and filters that the model was learned with.
+    pub fn table_for(&self, model: &Model) -> Table {
+        Table {
+            sources: self.table.sources.clone(),
+            target: model.samples.choices.clone(),
+            filters: model.samples.filters.clone(),
+        }
+    }
+
+    /// Why the model no longer matches the table or the settings, if it does not.
+    pub fn staleness(&self, model: &Model) -> Option<&'static str> {
+        let reading = self.table.read().ok();
+        let is_target = reading
+            .as_ref()
+            .and_then(|reading| reading.target.as_ref())
+            .is_some_and(|target| target.name == model.samples.target);
+        let data = if is_target { reading } else { self.table_for(model).read().ok() }
+            .and_then(|reading| reading.dataset().ok());
+        let is_rescored = |held_out: &super::validate::HeldOut| {
+            (held_out.validation.split, &held_out.validation.column) != (self.validation.split, &self.validation.column)
+        };
+        if data.as_ref() != Some(&model.samples.data) {
+            Some("The table has changed since this model was learned. Learn again to bring it up to date.")
+        } else if *self.elements != model.elements {
+            Some("The element values have changed since this model was learned. Learn again to use them.")
+        } else if is_target && (self.settings != model.settings || model.held_out.as_ref().is_some_and(is_rescored)) {
+            Some("The settings have changed since this model was learned. Learn again to use them.")
+        } else {
+            None
+        }
+    }
+
     /// The model of this name, or the first.
     pub fn model(&self, name: Option<&str>) -> Result<&Arc<Model>> {
         let first = self.models.first().ok_or_else(|| input!("The project has no model yet. Learn one first."))?;

@@ -275,6 +275,11 @@ impl Reading {
         self.parts.len() > 1 && column + 1 == self.columns.len()
     }
 
+    /// The guesses without the one about the target.
+    pub fn layout_guesses(&self) -> &[String] {
+        &self.guesses[..self.guesses.len() - usize::from(self.target.is_some())]
+    }
+
     pub fn names(&self) -> Vec<&str> {
         self.columns.iter().map(|column| column.name.as_str()).collect()
     }

@@ -68,6 +68,20 @@ impl Quantity {
         }
     }
 
+    /// A round value from among the measured alloys, for a limit to start at.
+    pub fn typical(&self, project: &Project) -> f64 {
+        let middle = |model: &Model| model.samples.data.rows() / 2;
+        let value = match self {
+            Self::Model(name) => {
+                project.model(Some(name)).ok().and_then(|model| Some(model.target().numbers()?[middle(model)]))
+            }
+            Self::Feature(feature) => project.models.first().and_then(|model| {
+                feature.capped(model.samples.data.compositions[middle(model)].parts(), &project.elements).ok()
+            }),
+        };
+        value.and_then(|value| format!("{value:.1e}").parse().ok()).unwrap_or(0.0)
+    }
+
     pub fn heading(&self, project: &Project) -> String {
         match self {
             Self::Model(name) => name.clone(),

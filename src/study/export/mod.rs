@@ -74,9 +74,7 @@ impl Results {
     fn new(model: &Model, project: &Project) -> Self {
         let mut figures = vec![plots::map::of_model(model, &project.shortlist), plots::scores::of_model(model)];
         figures.extend(model.held_out.as_ref().and_then(|held_out| plots::scores::reliability(model, held_out)));
-        figures.extend((!model.runs().is_empty()).then(|| {
-            plots::scores::convergence(model.runs(), model.target().labels().is_some(), format!("{}.", model.caption()))
-        }));
+        figures.extend(plots::scores::progress(model).filter(|_| model.predictor.map().is_some()));
         figures.extend(plots::network::all(model));
         let mut tables = vec![tables::scores(model)];
         tables.extend(model.predictor.map().map(|map| tables::descriptors(&map.projection, &model.samples.data)));
@@ -101,7 +99,7 @@ pub fn write_all(project: &Project, folder: &Path, width: Width, overwrite: bool
     type Make<'a> = Box<dyn Fn() -> io::Result<Vec<u8>> + Sync + 'a>;
     job.set_stage("Exporting");
     let mut figures: Vec<(String, Figure)> = Vec::new();
-    let mut tables = vec![(String::new(), tables::reading(&project.table.read()?))];
+    let mut tables = vec![(String::new(), tables::reading(&project.table.read()?, &[], &project.elements))];
     if !project.shortlist.entries.is_empty() {
         tables.extend(
             [

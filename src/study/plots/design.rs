@@ -34,9 +34,8 @@ fn add_candidates<'a>(
     candidates.map(add).collect()
 }
 
-pub fn candidates(model: &Model, screening: Option<&Screening>, shortlist: &Shortlist) -> Figure {
-    let Some(screening) = screening else { return super::map::of_model(model, shortlist) };
-    let pool = screening.pool();
+pub fn candidates(screening: &Screening, shortlist: &Shortlist) -> Figure {
+    let (model, pool) = (&screening.model, screening.pool());
     let by = if screening.map_only { "the map alone" } else { "the full predictor" };
     let caption = format!(
         "{}. Dots: {} of the {} candidates within the limits, coloured by {by}.",

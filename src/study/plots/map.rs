@@ -162,14 +162,30 @@ pub(super) fn add_shortlist(figure: &mut Figure, model: &Model, shortlist: &Shor
     for (marks, size, name) in
         [(planned, 6.0, "shortlisted"), (recorded, 9.0, "melted")].into_iter().filter(|layer| !layer.0.is_empty())
     {
-        for (axis, range) in
-            figure.axes.iter_mut().enumerate().filter_map(|(axis, own)| Some((axis, own.range.as_mut()?)))
-        {
-            let [low, high] = padded(marks.iter().map(|mark| mark.shape[axis]));
-            if marks.iter().any(|mark| !(range[0]..=range[1]).contains(&mark.shape[axis])) {
-                *range = [range[0].min(low), range[1].max(high)];
-            }
-        }
+        widen(figure, &marks);
         figure.layers.push(Layer::points(Colour::Ink, Marker::Pentagon, size, marks).named(name));
     }
+}
+
+/// Makes room on the axes for marks that lie outside them.
+fn widen(figure: &mut Figure, marks: &[Mark<Place>]) {
+    for (axis, range) in figure.axes.iter_mut().enumerate().filter_map(|(axis, own)| Some((axis, own.range.as_mut()?)))
+    {
+        let margin = 0.04 * (range[1] - range[0]);
+        for value in marks.iter().map(|mark| mark.shape[axis]).filter(|value| value.is_finite()) {
+            *range = [range[0].min(value - margin), range[1].max(value + margin)];
+        }
+    }
+}
+
+/// Marks an alloy on the model's map, unless it is already there.
+pub fn with_alloy(mut figure: Figure, model: &Model, alloy: Option<&crate::data::Composition>) -> Figure {
+    let subject = alloy.map(|alloy| Subject::new(alloy, alloy.to_string(), "Not measured".into()));
+    if let Some(subject) = subject.filter(|subject| figure.subjects.iter().all(|other| other.key != subject.key)) {
+        let mark = Mark { shape: model.place(&subject.alloy), subject: Some(figure.subjects.len()), colour: None };
+        widen(&mut figure, std::slice::from_ref(&mark));
+        figure.subjects.push(subject);
+        figure.layers.push(Layer::points(Colour::Ink, Marker::Diamond, 6.5, [mark]).named("your alloy"));
+    }
+    figure
 }

@@ -115,3 +115,12 @@ pub fn reliability(model: &Model, held_out: &HeldOut) -> Option<Figure> {
         .push(Layer::labels(Colour::Ink, points.iter().map(|&([x, y], count)| ([x, y + 7.0], count.to_string()))));
     Some(figure)
 }
+
+/// How the model came about: the search's convergence, or a network's losses.
+pub fn progress(model: &Model) -> Option<Figure> {
+    let caption = format!("{}.", model.caption());
+    match &model.history {
+        crate::study::learn::History::Network(report) => Some(super::network::losses(&report.training, caption)),
+        _ => (!model.runs().is_empty()).then(|| convergence(model.runs(), model.target().labels().is_some(), caption)),
+    }
+}

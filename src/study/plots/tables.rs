@@ -15,7 +15,7 @@ use crate::study::{Measured, Model, Prediction};
 use crate::text::{Choice, decimals};
 
 /// The table as it was read, with what became of each row.
-pub fn reading(reading: &Reading) -> DataTable {
+pub fn reading(reading: &Reading, features: &[crate::data::Feature], elements: &ElementTable) -> DataTable {
     let row = |row: &crate::data::table::Row| {
         let cell = |column: usize| {
             reading
@@ -31,13 +31,41 @@ pub fn reading(reading: &Reading) -> DataTable {
             row.value.clone().into(),
             row.skipped.clone().into(),
         ];
-        read.into_iter().chain((0..reading.columns.len()).map(cell)).collect()
+        let value = |feature: &crate::data::Feature| {
+            row.composition.as_ref().and_then(|alloy| feature.value(alloy.cations().parts(), elements).ok()).into()
+        };
+        read.into_iter().chain(features.iter().map(value)).chain((0..reading.columns.len()).map(cell)).collect()
     };
     DataTable::new(
         "Table as read",
-        ["Row", "Read as (at%)", "Target as read", "Skipped because"].into_iter().chain(reading.names()),
+        ["Row", "Read as (at%)", "Target as read", "Skipped because"]
+            .map(String::from)
+            .into_iter()
+            .chain(features.iter().map(|feature| feature.heading(elements)))
+            .chain(reading.names().into_iter().map(String::from)),
     )
     .with_rows(reading.rows.iter().map(row))
+}
+
+/// Some rows of a reading, with their cell in a column of conditions.
+pub fn rows(title: &str, reading: &Reading, rows: &[usize], condition: Option<usize>) -> DataTable {
+    let row = |&at: &usize| {
+        let row = &reading.rows[at];
+        let source = (reading.parts.len() > 1).then(|| reading.parts[row.source].name.as_str());
+        let remarks = Vec::from_iter(row.skipped.iter().chain(&row.notes).map(String::as_str)).join(" ");
+        vec![
+            source.into(),
+            row.line.into(),
+            reading.label(row).into(),
+            row.value.clone().into(),
+            condition.map(|column| reading.cell(row, column)).into(),
+            remarks.into(),
+        ]
+    };
+    let condition = condition.map_or("", |column| &reading.columns[column].name);
+    DataTable::new(title, ["Table", "Row", "Alloy", "Target", condition, "Remark"])
+        .with_rows(rows.iter().map(row))
+        .trimmed()
 }
 
 pub fn elements(table: &ElementTable) -> DataTable {

@@ -1,0 +1,143 @@
+//! Questions and messages that wait for an answer.
+
+use std::path::PathBuf;
+
+use egui::{Key, Ui};
+
+use super::session::{Action, Recovery, Session, Wanted};
+use super::widgets::{choice_ui, primary_button, text_area_ui};
+use crate::data::table::Source;
+use crate::search::Formula;
+use crate::study::published;
+
+type WithPath = Box<dyn FnOnce(&mut Session, PathBuf) + Send>;
+
+pub enum Dialog {
+    Message(String),
+    Confirm { text: String, yes: &'static str, then: Action },
+    Unsaved(Action),
+    Path { wanted: Wanted, text: String, then: WithPath },
+    Paste(String),
+    Descriptors(String, Formula),
+    Recover(PathBuf),
+    Help,
+}
+
+impl Dialog {
+    pub fn confirm(text: String, yes: &'static str, then: impl FnOnce(&mut Session) + Send + 'static) -> Self {
+        Self::Confirm { text, yes, then: Box::new(then) }
+    }
+
+    pub fn path(wanted: Wanted, then: WithPath) -> Self {
+        let text = if let Wanted::New(name) = &wanted {
+            std::path::absolute(name).unwrap_or_default().display().to_string()
+        } else {
+            String::new()
+        };
+        Self::Path { wanted, text, then }
+    }
+
+    /// Draws the body, and gives the buttons. The last of them changes nothing.
+    fn body_ui(&mut self, ui: &mut Ui) -> Vec<&'static str> {
+        match self {
+            Self::Message(text) => {
+                ui.label(&*text);
+                vec!["OK"]
+            }
+            Self::Confirm { text, yes, .. } => {
+                ui.label(&*text);
+                vec![yes, "Cancel"]
+            }
+            Self::Unsaved(_) => {
+                ui.label("This project has changes that are not saved.");
+                vec!["Save", "Discard them", "Cancel"]
+            }
+            Self::Path { wanted, text, .. } => {
+                let label =
+                    ui.label(if matches!(wanted, Wanted::Folder) { "Path of the folder" } else { "Path of the file" });
+                ui.add(egui::TextEdit::singleline(text).desired_width(f32::INFINITY))
+                    .labelled_by(label.id)
+                    .request_focus();
+                vec!["OK", "Cancel"]
+            }
+            Self::Paste(text) => {
+                text_area_ui(ui, "Cells copied from a spreadsheet, with their header", text, 12);
+                vec!["Open as a new table", "Append to the table", "Cancel"]
+            }
+            Self::Descriptors(text, formula) => {
+                text_area_ui(ui, "A line for each element, with its two descriptors: Al 0.42 0.97", text, 12);
+                choice_ui(ui, "Their formula", formula);
+                vec!["Use as the map", "Cancel"]
+            }
+            Self::Recover(_) => {
+                ui.label("alloymap did not close properly, and there was unsaved work.");
+                vec!["Restore it", "Discard it", "Ask next time"]
+            }
+            Self::Help => {
+                egui::ScrollArea::vertical().max_height(0.7 * ui.ctx().content_rect().height()).show(ui, help_ui);
+                vec!["Close"]
+            }
+        }
+    }
+
+    fn answer(self, button: usize, session: &mut Session) {
+        match self {
+            Self::Unsaved(then) if button == 0 => session.save_project(false, then),
+            Self::Confirm { then, .. } | Self::Unsaved(then) => then(session),
+            Self::Path { wanted, text, then } => {
+                session.use_path(&wanted, text.trim().trim_matches(['"', '\'']).into(), false, then)
+            }
+            Self::Paste(text) => session.take_table(button == 1, move || Source::from_text("Pasted cells", &text)),
+            Self::Descriptors(text, formula) => match published::descriptors(&text, formula) {
+                Ok(projection) => {
+                    session.project.settings.descriptors = Some(projection);
+                    super::commands::Command::Learn.run(session);
+                }
+                Err(error) => session.fail(error),
+            },
+            Self::Recover(orphan) => Recovery::answer(session, orphan, button == 0),
+            Self::Message(_) | Self::Help => {}
+        }
+    }
+}
+
+pub fn dialog_ui(session: &mut Session) {
+    let Some(mut dialog) = session.dialog.take() else { return };
+    let takes_enter = matches!(dialog, Dialog::Message(_) | Dialog::Path { .. });
+    let modal = egui::Modal::new(egui::Id::unique("dialog")).show(&session.context, |ui| {
+        ui.set_width(if matches!(dialog, Dialog::Help) { 680.0 } else { 480.0 });
+        let is_entered = takes_enter && ui.input(|input| input.key_pressed(Key::Enter));
+        let buttons = dialog.body_ui(ui);
+        ui.add_space(8.0);
+        let clicked = |ui: &mut Ui| {
+            buttons
+                .iter()
+                .enumerate()
+                .map(|(at, &label)| if at == 0 { ui.add(primary_button(label)) } else { ui.button(label) }.clicked())
+                .collect::<Vec<_>>()
+        };
+        let pressed = ui.horizontal(clicked).inner.iter().position(|&clicked| clicked).or(is_entered.then_some(0));
+        pressed.map(|button| (button, button + 1 == buttons.len()))
+    });
+    match modal.inner {
+        Some((button, false)) => dialog.answer(button, session),
+        None if !modal.should_close() => session.dialog = Some(dialog),
+        _ => {}
+    }
+}
+
+/// The guide of the manual, without its pictures and links.
+fn help_ui(ui: &mut Ui) {
+    let guide = include_str!("../../docs/guide.md");
+    for block in guide.split("\n\n").filter(|block| !block.starts_with("![") && !block.contains("](")) {
+        match block.strip_prefix('#') {
+            Some(heading) => ui.heading(heading.trim_start_matches(['#', ' '])),
+            None => ui.label(block.replace(['*', '`'], "")),
+        };
+        ui.add_space(4.0);
+    }
+    ui.weak(format!(
+        "alloymap {}. The bundled alloys are from Borg et al., Scientific Data 7, 430 (2020), CC BY 4.0.",
+        env!("CARGO_PKG_VERSION")
+    ));
+}

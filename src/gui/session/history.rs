@@ -1,0 +1,51 @@
+//! Undo, and whether there is unsaved work.
+
+use crate::study::Project;
+
+const MOST_STEPS: usize = 100;
+
+pub struct History {
+    undone: Vec<Project>,
+    /// The last is the project as it was last noticed.
+    done: Vec<Project>,
+    saved: Option<Project>,
+}
+
+impl History {
+    pub fn new(project: &Project) -> Self {
+        Self { undone: Vec::new(), done: vec![project.clone()], saved: Some(project.clone()) }
+    }
+
+    /// Makes a step of whatever has changed. Not called during a drag or typing, so that each is one step.
+    pub fn notice(&mut self, project: &Project) {
+        if self.done.last().is_none_or(|last| !last.is_same(project)) {
+            self.done.push(project.clone());
+            self.done.drain(..self.done.len().saturating_sub(MOST_STEPS));
+            self.undone.clear();
+        }
+    }
+
+    pub fn undo(&mut self, project: &mut Project) {
+        self.notice(project);
+        if let [.., before, _] = &self.done[..] {
+            *project = before.clone();
+            self.undone.extend(self.done.pop());
+        }
+    }
+
+    pub fn redo(&mut self, project: &mut Project) {
+        self.notice(project);
+        if let Some(next) = self.undone.pop() {
+            *project = next.clone();
+            self.done.push(next);
+        }
+    }
+
+    pub fn set_saved(&mut self, saved: Option<Project>) {
+        self.saved = saved;
+    }
+
+    pub fn is_saved(&self, project: &Project) -> bool {
+        self.saved.as_ref().is_some_and(|saved| saved.is_same(project))
+    }
+}
