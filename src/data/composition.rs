@@ -60,6 +60,11 @@ impl Composition {
         self.0.len() > 1 && self.fraction(Element::OXYGEN) >= 0.4
     }
 
+    /// Whether it looks like a perovskite that was written without its oxygen.
+    pub fn is_like_cations(&self) -> bool {
+        self.0.iter().filter(|part| part.0.is_any_of("Ba Sr Ca Pb Bi Na K")).map(|part| part.1).sum::<f64>() >= 0.3
+    }
+
     /// An oxide without its oxygen; any other composition as it is.
     pub fn cations(&self) -> Self {
         let metals = self.0.iter().copied().filter(|part| part.0 != Element::OXYGEN);

@@ -28,8 +28,10 @@ impl AlloyPanel {
         let label = ui.label(RichText::new("Predict an alloy").strong().size(14.5));
         let field = egui::TextEdit::singleline(&mut self.typed).hint_text("Al0.5CoCrFeNi").desired_width(f32::INFINITY);
         let field = ui.add(field).labelled_by(label.id);
-        if field.changed() || field.gained_focus() && !self.typed.is_empty() {
+        if field.changed() {
             self.read_typed(session);
+        } else if session.selection.alloys.first().is_some_and(|subject| subject.name != self.typed.trim()) {
+            *self = Self::default();
         }
         match (self.refusal.as_ref().filter(|_| session.selection.alloys.is_empty()), session.selection.alloys.len()) {
             (Some(refusal), _) => warning_ui(ui, refusal),
@@ -76,7 +78,7 @@ fn alloy_ui(ui: &mut Ui, session: &mut Session, subject: &Subject) {
     if !subject.details.is_empty() {
         ui.weak(&subject.details);
     }
-    egui::Grid::new("amounts").spacing([14.0, 1.0]).show(ui, |ui| {
+    egui::Grid::new("amounts").min_row_height(0.0).spacing([14.0, 1.0]).show(ui, |ui| {
         ["", "at%", "wt%"].into_iter().for_each(|name| _ = ui.weak(name));
         ui.end_row();
         for (element, weight) in alloy.weight_fractions() {
@@ -128,7 +130,12 @@ fn predictions_ui(ui: &mut Ui, session: &Session, alloy: &Composition) {
 fn prediction_ui(ui: &mut Ui, model: &Model, prediction: &Prediction) {
     if let Some(known) = prediction.nearest.first().filter(|near| near.is_same()) {
         ui.label(RichText::new(format!("Measured: {}", known.measured)).size(15.0).strong());
-        ui.small(known.reference.clone().unwrap_or_else(|| format!("Row {}", known.line)));
+        ui.add(
+            egui::Label::new(
+                RichText::new(known.reference.clone().unwrap_or_else(|| format!("Row {}", known.line))).small(),
+            )
+            .truncate(),
+        );
     }
     let summary = ui.label(RichText::new(format!("Predicted: {}", prediction.summary())).size(15.0).strong());
     if prediction.interval.is_some() {
@@ -184,7 +191,7 @@ fn description_ui(ui: &mut Ui, session: &Session, alloy: &Composition) {
         }
     });
     egui::CollapsingHeader::new("Empirical features").default_open(true).show_unindented(ui, |ui| {
-        egui::Grid::new("features").striped(true).spacing([14.0, 2.0]).show(ui, |ui| {
+        egui::Grid::new("features").min_row_height(0.0).striped(true).spacing([14.0, 2.0]).show(ui, |ui| {
             for (feature, value) in &description.features {
                 ui.label(feature.heading(&session.project.elements)).on_hover_text(feature.explanation());
                 match value {

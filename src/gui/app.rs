@@ -54,6 +54,7 @@ impl App {
                 egui::Color32::from_rgb(175, 70, 0)
             };
             style.visuals.weak_text_alpha = 0.72;
+            style.spacing.scroll = egui::style::ScrollStyle::solid();
             style.text_styles.insert(egui::TextStyle::Small, egui::FontId::proportional(11.0));
         });
         context.options_mut(|options| options.fallback_theme = egui::Theme::Light);

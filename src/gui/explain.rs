@@ -62,6 +62,9 @@ impl ExplainTab {
                 }
             }
             Some(Some((explanation, model))) => {
+                if model.settings.method == crate::study::Method::Auto && explanation.runs > 0 {
+                    ui.weak("The default search leans toward element properties, which raises these correlations. The search of Zhang 2025 does not.");
+                }
                 let height = (0.55 * ui.available_height()).max(280.0);
                 scroll_ui(ui, "explain", |ui| {
                     split_ui(ui, 0.5, |axis, ui| self.correlations_ui(ui, session, model, explanation, axis, height))
@@ -83,7 +86,7 @@ impl ExplainTab {
         let Some(best) = correlations.first() else {
             return hint_ui(ui, "A correlation needs at least four elements that are each in three alloys.");
         };
-        let verdict = if best.p_value < 0.05 { "more than chance would give" } else { "which chance alone could give" };
+        let verdict = if best.p_value < 0.05 { "beyond chance" } else { "perhaps by chance" };
         ui.label(format!(
             "{} is closest to \"{}\" (r = {:.2}), {verdict}.",
             explain::DESCRIPTORS[axis],

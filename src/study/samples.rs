@@ -61,16 +61,6 @@ impl Samples {
                 .filter(|cell| !number::is_missing(cell))
                 .map(String::from),
         };
-        let is_ceramic = |alloy: &&Composition| {
-            alloy.is_oxide()
-                || alloy
-                    .parts()
-                    .iter()
-                    .filter(|part| part.0.is_any_of("Ba Sr Ca Pb Bi Na K"))
-                    .map(|part| part.1)
-                    .sum::<f64>()
-                    >= 0.3
-        };
         let folds_column = validation.column.as_ref().map(|name| reading.column(name)).transpose()?;
         Ok(Self {
             table: reading.name.clone(),
@@ -79,7 +69,7 @@ impl Samples {
             filters: reading.filters.clone(),
             origins: reading.used().map(origin).collect(),
             is_ceramic: reading.used().flat_map(|row| &row.composition).any(Composition::is_oxide)
-                || 2 * data.compositions.iter().filter(is_ceramic).count() > data.rows(),
+                || 2 * data.compositions.iter().filter(|alloy| alloy.is_like_cations()).count() > data.rows(),
             given_folds: folds_column
                 .map(|column| reading.used().map(|row| reading.cell(row, column).to_owned()).collect()),
             data,

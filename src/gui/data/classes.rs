@@ -73,13 +73,18 @@ pub fn ui(ui: &mut Ui, session: &mut Session, read: &Read) {
                 ui.horizontal(|ui| {
                     let mut class =
                         choices.classes.get(&label.key).or(label.class.as_ref().ok()).cloned().unwrap_or_default();
+                    let name = ui.add_sized([260.0, 20.0], |ui: &mut Ui| {
+                        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                            ui.add(egui::Label::new(format!("{} →", shortened(&label.label, 200))).truncate())
+                        })
+                        .inner
+                    });
                     let field = ui.add(
                         egui::TextEdit::singleline(&mut class)
                             .id_salt(&label.key)
                             .hint_text("left out")
                             .desired_width(130.0),
                     );
-                    let name = ui.label(shortened(&label.label, 60));
                     ui.weak(counted(label.rows, "row"));
                     if field.labelled_by(name.id).changed() {
                         choices.classes.insert(label.key.clone(), class);

@@ -66,7 +66,7 @@ pub fn target_ui(ui: &mut Ui, session: &mut Session, read: &Read) {
     }
     let shown = &read.classes[..read.classes.len().min(MOST_CLASSES_SHOWN)];
     let styles = style::of_classes(&Vec::from_iter(shown.iter().map(|class| class.0.clone())));
-    egui::Grid::new("class counts").min_col_width(10.0).spacing([8.0, 1.0]).show(ui, |ui| {
+    egui::Grid::new("class counts").min_col_width(10.0).min_row_height(0.0).spacing([8.0, 1.0]).show(ui, |ui| {
         for ((class, count), (own, _)) in shown.iter().zip(styles) {
             ui.label(RichText::new("■").color(colour(ui, own)));
             ui.label(shortened(class, 26));

@@ -94,12 +94,16 @@ impl Pick {
 
     fn figure_ui(&mut self, ui: &mut Ui, session: &mut Session, screening: &Arc<Screening>, rival: Option<String>) {
         let (own, shortlist, is_map) = (screening.clone(), session.project.shortlist.clone(), rival.is_none());
-        let key = (same(screening), shortlist.clone(), rival.clone());
+        let region = self.region.clone().unwrap_or_default();
+        let key = (same(screening), shortlist.clone(), rival.clone(), region.clone());
         let make = move || {
-            Some(rival.map_or_else(|| design::candidates(&own, &shortlist), |rival| design::pareto(&own, &rival)))
+            Some(
+                rival
+                    .map_or_else(|| design::candidates(&own, &shortlist, region), |rival| design::pareto(&own, &rival)),
+            )
         };
         match plot_ui(ui, session, "candidates", ui.available_height(), key, make).filter(|_| is_map) {
-            Some(Pointed::Region(region)) => self.region = Some(region),
+            Some(Pointed::Region(region)) => (self.region, session.selection) = (Some(region), Default::default()),
             Some(Pointed::Place([x, y], [dx, dy])) => {
                 self.region = Some(vec![[x - dx, y - dy], [x + dx, y - dy], [x + dx, y + dy], [x - dx, y + dy]])
             }

@@ -5,11 +5,10 @@ mod series;
 mod settings;
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use egui::{RichText, Ui};
 
-use super::memo::{lock, memo, same};
+use super::memo::{memo, same};
 use super::session::{Live, Session};
 use super::widgets::{figure_ui, map_ui, model_ui, plot_ui, scroll_ui, split_ui, table_ui, warning_ui};
 use crate::predictor::Map;
@@ -69,14 +68,16 @@ impl LearnTab {
 
 fn live_ui(ui: &mut Ui, session: &mut Session, live: &Arc<Live>) {
     ui.heading(format!("Learning {}…", live.samples.scope()));
-    let (key, height) = (|| (same(live), live.version.load(Relaxed)), ui.available_height());
+    let (version, height) = (live.state().version, ui.available_height());
+    let key = || (same(live), version);
     let caption = || format!("{}: the best so far.", live.samples.scope());
-    if let Some(training) = lock(&live.training).clone() {
+    let training = live.state().training.clone();
+    if let Some(training) = training {
         let caption = format!("{}: the latest network.", live.samples.scope());
         plot_ui(ui, session, "live losses", height, key(), move || Some(plots::network::losses(&training, caption)));
         return;
     }
-    let runs = |live: &Live| Vec::from_iter(lock(&live.runs).values().cloned());
+    let runs = |live: &Live| Vec::from_iter(live.state().runs.values().cloned());
     split_ui(ui, 0.58, |side, ui| {
         let (own, caption) = (live.clone(), caption());
         if side == 0 {

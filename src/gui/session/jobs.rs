@@ -62,8 +62,10 @@ impl Session {
             }
         });
         actions.into_iter().for_each(|action| action(self));
-        if self.long_task().is_none() {
-            self.live = None;
+        let job = self.long_task().map(|task| task.job.clone());
+        self.live.take_if(|live| !live.advance(job.as_ref()));
+        if self.live.is_some() {
+            self.context.request_repaint_after(std::time::Duration::from_millis(40));
         }
     }
 

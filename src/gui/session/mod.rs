@@ -3,6 +3,7 @@
 mod files;
 mod history;
 mod jobs;
+mod live;
 mod recovery;
 mod work;
 
@@ -13,8 +14,9 @@ use std::sync::Arc;
 pub use files::Wanted;
 pub use history::History;
 pub use jobs::{Action, Task};
+pub use live::Live;
 pub use recovery::Recovery;
-pub use work::{Compared, Live};
+pub use work::Compared;
 
 use super::dialogs::Dialog;
 use super::memo::{memo, same};

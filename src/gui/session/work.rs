@@ -1,30 +1,17 @@
 //! The long jobs: learning, comparing and screening.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::{Action, Session, Tab};
+use super::{Action, Live, Session, Tab};
 use crate::Result;
 use crate::data::Fractions;
 use crate::data::table::Table;
-use crate::gui::memo::lock;
 use crate::job::Job;
-use crate::model::network::Training;
-use crate::search::Run;
 use crate::study::compare::{Comparer, Comparison, Donor, Pool};
 use crate::study::design::{Candidates, Grid, Screen, Screening, Strategy, pick};
-use crate::study::learn::{Event, Learner};
+use crate::study::learn::Learner;
 use crate::study::{Model, Project, Samples, Validation, batch};
 use crate::text::counted;
-
-/// A model as it is being learned. The worker writes it and the Learn tab looks when it draws.
-pub struct Live {
-    pub samples: Samples,
-    pub runs: Mutex<std::collections::BTreeMap<usize, Run>>,
-    pub training: Mutex<Option<Training>>,
-    /// Rises with every change.
-    pub version: AtomicUsize,
-}
 
 pub struct Compared {
     pub comparison: Comparison,
@@ -35,7 +22,7 @@ pub struct Compared {
 
 fn shown(model: Model) -> Action {
     Box::new(move |session| {
-        (session.shown, session.live) = (model.name.clone(), None);
+        session.shown.clone_from(&model.name);
         session.project.replace(Arc::new(model));
     })
 }
@@ -49,26 +36,17 @@ fn learn(
     send: &(dyn Fn(Action) + Sync),
 ) -> Result<()> {
     let samples = Samples::new(&table.read()?, validation)?;
-    let live = Arc::new(Live {
-        samples: samples.clone(),
-        runs: Mutex::default(),
-        training: Mutex::default(),
-        version: 0.into(),
-    });
+    let live = Arc::new(Live::new(samples.clone()));
     let watched = live.clone();
     send(Box::new(move |session| session.live = Some(watched)));
-    let listener = |event: Event| {
-        match event {
-            Event::Run(number, run) => _ = lock(&live.runs).insert(number, run.clone()),
-            Event::Network(training) => *lock(&live.training) = Some(training.clone()),
-        }
-        live.version.fetch_add(1, Relaxed);
-    };
     let named = |mut model: Model| {
         model.name = name.map_or(model.name, String::from);
         shown(model)
     };
-    let model = Model::learn(samples, learner, Some(validation), job, &listener, |model| send(named(model.clone())))?;
+    let model = Model::learn(samples, learner, Some(validation), job, &|event| live.record(event), |model| {
+        live.finish();
+        send(named(model.clone()));
+    })?;
     send(named(model));
     Ok(())
 }

@@ -196,7 +196,8 @@ fn axes_ui(ui: &mut Ui, id: egui::Id, figure: &Arc<Figure>, size: egui::Vec2) ->
     let plot = plot
         .x_grid_spacer(spacer(0))
         .y_grid_spacer(spacer(1))
-        .grid_spacing(1.0..=300.0)
+        .grid_spacing(1.0..=2.0)
+        .grid_color(egui::Color32::from_rgba_unmultiplied(128, 128, 128, 40))
         .show_grid([0, 1].map(|axis| figure.axes[axis].ticks.is_none() && prepared.textures.is_empty()));
     let plot = plot
         .show_axes([0, 1].map(|axis| figure.axes[axis].ticks.as_ref().is_none_or(|ticks| !ticks.is_empty())))

@@ -88,6 +88,9 @@ impl Weighing {
             .into_iter()
             .chain((weight * self.mass < 20.0 * self.resolution).then(|| format!("{} g of {element} is too little for this balance. Use a master alloy or a larger ingot.", significant(weight * self.mass, 2))))
         };
-        alloy.weight_fractions().into_iter().flat_map(warn).collect()
+        let ceramic = (alloy.is_oxide() || alloy.is_like_cations()).then(|| {
+            "These are grams of the pure elements. For a ceramic, convert each to its oxide or carbonate.".into()
+        });
+        ceramic.into_iter().chain(alloy.weight_fractions().into_iter().flat_map(warn)).collect()
     }
 }

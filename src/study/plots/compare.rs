@@ -49,7 +49,7 @@ pub fn bars(comparison: &Comparison, samples: &Samples, as_in_the_paper: bool) -
         figure.layers.push(Layer::lines(
             Colour::Ink,
             1.0,
-            bars.iter().map(|&(x, y, spread)| error_bar(x, [y - spread, y + spread], 0.15 * width)),
+            bars.iter().flat_map(|&(x, y, spread)| error_bar(x, [y - spread, y + spread], 0.15 * width)),
         ));
     }
     figure.axes[1].range = Some([0.0, if is_classes { 102.0 } else { 1.08 * highest.max(1e-30) }]);

@@ -34,7 +34,8 @@ fn add_candidates<'a>(
     candidates.map(add).collect()
 }
 
-pub fn candidates(screening: &Screening, shortlist: &Shortlist) -> Figure {
+/// `region` is outlined.
+pub fn candidates(screening: &Screening, shortlist: &Shortlist, mut region: Vec<[f64; 2]>) -> Figure {
     let (model, pool) = (&screening.model, screening.pool());
     let by = if screening.map_only { "the map alone" } else { "the full predictor" };
     let caption = format!(
@@ -48,13 +49,16 @@ pub fn candidates(screening: &Screening, shortlist: &Shortlist) -> Figure {
     let range = model.target().numbers().map_or([0.0, 1.0], colour_range);
     // The best are drawn last, on top.
     let dots = add_candidates(&mut figure, screening, pool.into_iter().rev(), |candidate| Mark {
-        colour: Some(Colour::on_scale(candidate.value, range).faded(0.6)),
+        colour: Some(Colour::on_scale(candidate.value, range).faded(0.4)),
         ..candidate.place.into()
     });
-    figure.layers.push(Layer::points(Colour::on_scale(0.6, [0.0, 1.0]), Marker::Square, 1.8, dots).named("candidates"));
-    add_alloys(&mut figure, &model.samples, 4.0, places(model.places(model.samples.data.block()).view()).into_iter());
+    figure.layers.push(Layer::points(Colour::on_scale(0.6, [0.0, 1.0]), Marker::Square, 1.5, dots).named("candidates"));
+    add_alloys(&mut figure, &model.samples, 4.6, places(model.places(model.samples.data.block()).view()).into_iter());
     figure.scale = Some((ranked_quantity(screening), range));
     add_shortlist(&mut figure, model, shortlist);
+    (0..2).for_each(|axis| figure.axes[axis].range = Some(figure.range(axis)));
+    region.extend(region.first().copied());
+    figure.layers.push(Layer::lines(Colour::Ink, 1.8, Some(region).filter(|region| !region.is_empty())));
     figure
 }
 

@@ -48,7 +48,8 @@ pub fn descriptor(model: &Model, explanation: &Explanation, axis: usize) -> Figu
     );
     let elements = model.samples.data.elements();
     if !explanation.spread[axis].is_empty() {
-        let bars = explanation.spread[axis].iter().enumerate().map(|(at, &range)| error_bar(at as f64, range, 0.15));
+        let bars =
+            explanation.spread[axis].iter().enumerate().flat_map(|(at, &range)| error_bar(at as f64, range, 0.15));
         figure.layers.push(
             Layer::lines(Colour::Faint, 1.5, bars).named(format!("middle 80% of {} maps, rescaled", explanation.maps)),
         );

@@ -58,8 +58,8 @@ fn places(x: ndarray::ArrayView2<f64>) -> Vec<(usize, Place)> {
 }
 
 /// A vertical line with caps.
-fn error_bar(x: f64, [low, high]: [f64; 2], cap: f64) -> Vec<Place> {
-    vec![[x - cap, low], [x + cap, low], [x, low], [x, high], [x - cap, high], [x + cap, high]]
+fn error_bar(x: f64, [low, high]: [f64; 2], cap: f64) -> [Vec<Place>; 3] {
+    [vec![[x - cap, low], [x + cap, low]], vec![[x, low], [x, high]], vec![[x - cap, high], [x + cap, high]]]
 }
 
 /// A square of cells, each with a label and a colour; the first row is on top.

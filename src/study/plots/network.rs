@@ -44,7 +44,7 @@ fn sweep(report: &Report, caption: &str) -> Figure {
         figure.layers.push(Layer::lines(
             Colour::series(part),
             1.0,
-            points.iter().map(|&(x, y, spread)| error_bar(x, [y - spread, y + spread], 0.06)),
+            points.iter().flat_map(|&(x, y, spread)| error_bar(x, [y - spread, y + spread], 0.06)),
         ));
         figure.layers.push(
             Layer::points(Colour::series(part), Marker::Circle, 4.0, points.iter().map(|&(x, y, _)| [x, y].into()))

@@ -118,7 +118,14 @@ pub fn reliability(model: &Model, held_out: &HeldOut) -> Option<Figure> {
 
 /// How the model came about: the search's convergence, or a network's losses.
 pub fn progress(model: &Model) -> Option<Figure> {
-    let caption = format!("{}.", model.caption());
+    let note = if model.settings.method == crate::study::Method::Auto
+        && model.settings.objective == crate::study::Objective::HeldOut
+    {
+        " Runs are ranked by a loss that aims at new alloys, not by this score."
+    } else {
+        ""
+    };
+    let caption = format!("{}.{note}", model.caption());
     match &model.history {
         crate::study::learn::History::Network(report) => Some(super::network::losses(&report.training, caption)),
         _ => (!model.runs().is_empty()).then(|| convergence(model.runs(), model.target().labels().is_some(), caption)),

@@ -130,8 +130,12 @@ fn prediction_header(model: &Model) -> Vec<String> {
     let certainty = model.target().classes().map_or(vec!["90% low".into(), "90% high".into()], |names| {
         names.iter().map(|name| format!("P({name})")).collect()
     });
-    [vec!["Predicted".into()], certainty, ["X¹", "X²", "Nearest measured", "Caution"].map(String::from).to_vec()]
-        .concat()
+    [
+        vec!["Predicted".into(), "Domain".into()],
+        certainty,
+        ["X¹", "X²", "Nearest measured", "Caution"].map(String::from).to_vec(),
+    ]
+    .concat()
 }
 
 fn prediction_cells(model: &Model, prediction: Result<&Prediction, &String>, notes: &[String]) -> Vec<Cell> {
@@ -145,11 +149,10 @@ fn prediction_cells(model: &Model, prediction: Result<&Prediction, &String>, not
         Some(probabilities) => probabilities.iter().map(|class| Cell::Fixed(class.1, 3)).collect(),
         None => [0, 1].map(|end| p.interval.map(|interval| interval[end]).into()).to_vec(),
     };
-    let unsure = (!p.in_domain).then(|| format!("Out of domain. {}", p.reason.as_deref().unwrap_or_default()));
     let cautions: Vec<String> = notes
         .iter()
         .cloned()
-        .chain(unsure)
+        .chain(p.reason.clone())
         .chain(p.map_says.iter().map(|says| format!("The map alone says {says}.")))
         .collect();
     let rest = [
@@ -158,7 +161,7 @@ fn prediction_cells(model: &Model, prediction: Result<&Prediction, &String>, not
         p.nearest.first().map(nearest).into(),
         cautions.join(" ").trim().into(),
     ];
-    [vec![p.prediction.clone().into()], certainty, rest.to_vec()].concat()
+    [vec![p.prediction.clone().into(), (!p.in_domain).then_some("⚠ outside").into()], certainty, rest.to_vec()].concat()
 }
 
 /// `first` heads the column of the answers' names.
@@ -203,7 +206,11 @@ pub fn candidates(screening: &Screening, title: &str, candidates: &[&Candidate])
     let row = |(candidate, prediction): (&&Candidate, Result<Prediction, String>)| {
         let rival = screening.goal.rival.as_ref().map(|_| candidate.rival);
         [
-            vec![format!("{:.2}", candidate.alloy).into(), candidate.value.into(), rival.into()],
+            vec![
+                format!("{:.2}", candidate.alloy).into(),
+                screening.model.target().classes().map(|_| Cell::Fixed(candidate.value, 3)).into(),
+                rival.into(),
+            ],
             prediction_cells(&screening.model, prediction.as_ref(), &[]),
         ]
         .concat()
