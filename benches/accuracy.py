@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
 from common import TABLES, alloymap, table
 from peers import forest_peer
 

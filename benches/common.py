@@ -1,9 +1,10 @@
 """What the benchmarks share: running alloymap, and reading the benchmark tables."""
 
 import json
-import resource
+import os
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,17 +29,23 @@ class Outcome:
     value: Any
     seconds: float
     cpu_seconds: float
+    megabytes: float
 
 
 def run(*command: object) -> Outcome:
     """Runs a program that prints one JSON value."""
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False)
-    seconds, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    if not done.stdout:
-        sys.exit(f"{command} failed: {done.stderr}")
-    cpu_seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return Outcome(json.loads(done.stdout), seconds, cpu_seconds)
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen([str(word) for word in command], stdout=out, stderr=errors)
+        usage, seconds = os.wait4(process.pid, 0)[2], time.perf_counter() - start
+        out.seek(0)
+        errors.seek(0)
+        text = out.read() or sys.exit(f"{command} failed: {errors.read()}")
+    return Outcome(json.loads(text), seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def cargo_bench(name: str, path: Path) -> Any:
+    return run("cargo", "bench", "--manifest-path", ROOT / "Cargo.toml", "--bench", name, "--", path).value
 
 
 def alloymap(*arguments: object) -> Outcome:

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import CLASS_TABLES, ROOT, alloymap, run, table
 from sklearn.linear_model import LogisticRegression
+
+from common import CLASS_TABLES, ROOT, alloymap, run, table
 
 PEERS = ROOT / "benches" / "peers"
 EIGHT = ["--elements", "Al,Ti,V,Cr,Fe,Co,Ni,Cu", "--want", "FCC"]

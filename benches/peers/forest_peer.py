@@ -6,6 +6,7 @@ and on the mean, spread and range of every element property.
                                       pooled over each fold column
     forest_peer.py --rate TABLE.csv   candidates predicted per CPU second, on one thread
 """
+
 import os
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -22,21 +23,29 @@ ELEMENTS = Path(__file__).resolve().parents[2] / "assets" / "elements"
 
 
 def features(fractions: pd.DataFrame) -> np.ndarray:
-    table = pd.read_csv(ELEMENTS / "elements.csv", index_col="symbol").select_dtypes("number").drop(columns="boiling_point_k")
+    table = (
+        pd.read_csv(ELEMENTS / "elements.csv", index_col="symbol")
+        .select_dtypes("number")
+        .drop(columns="boiling_point_k")
+    )
     values = table.fillna(table.median()).loc[fractions.columns].to_numpy()
     values = values / np.abs(values).max(0).clip(1e-30)
-    pairs = pd.read_csv(ELEMENTS / "pair_enthalpy.csv").pivot(index="element_a", columns="element_b", values="dh_mix_kj_mol")
+    pairs = pd.read_csv(ELEMENTS / "pair_enthalpy.csv").pivot(
+        index="element_a", columns="element_b", values="dh_mix_kj_mol"
+    )
     pairs = pairs.reindex(index=fractions.columns, columns=fractions.columns).fillna(0).to_numpy()
     c = fractions.to_numpy(float)
     mean, present = c @ values, (c > 0)[:, :, None]
-    return np.column_stack([
-        c,
-        mean,
-        np.sqrt(np.maximum(c @ values**2 - mean**2, 0)),
-        np.where(present, values, -9).max(1) - np.where(present, values, 9).min(1),
-        4 * np.einsum("ni,ij,nj->n", c, pairs, c),
-        -(c * np.log(c.clip(1e-30))).sum(1),
-    ])
+    return np.column_stack(
+        [
+            c,
+            mean,
+            np.sqrt(np.maximum(c @ values**2 - mean**2, 0)),
+            np.where(present, values, -9).max(1) - np.where(present, values, 9).min(1),
+            4 * np.einsum("ni,ij,nj->n", c, pairs, c),
+            -(c * np.log(c.clip(1e-30))).sum(1),
+        ]
+    )
 
 
 def composition(table: pd.DataFrame) -> pd.DataFrame:
@@ -45,7 +54,11 @@ def composition(table: pd.DataFrame) -> pd.DataFrame:
 
 def fit(table: pd.DataFrame) -> ExtraTreesClassifier | ExtraTreesRegressor:
     numeric = pd.api.types.is_numeric_dtype(table["target"])
-    model = ExtraTreesRegressor(300, max_features=0.3, random_state=0) if numeric else ExtraTreesClassifier(300, random_state=0)
+    model = (
+        ExtraTreesRegressor(300, max_features=0.3, random_state=0)
+        if numeric
+        else ExtraTreesClassifier(300, random_state=0)
+    )
     return model.fit(features(composition(table)), table["target"].to_numpy(float if numeric else str))
 
 
@@ -75,7 +88,8 @@ def main() -> None:
         for column in ("fold_random", "fold_family"):
             predicted = held_out(table, table[column].to_numpy())
             if predicted.dtype == float:
-                score = f"MAE {np.abs(predicted - table['target']).mean():.4g}  R2 {r2_score(table['target'], predicted):.3f}"
+                mae, r2 = np.abs(predicted - table["target"]).mean(), r2_score(table["target"], predicted)
+                score = f"MAE {mae:.4g}  R2 {r2:.3f}"
             else:
                 score = f"error {(predicted != table['target'].to_numpy(str)).mean():.3f}"
             print(f"{Path(path).stem:24}{column:14}{score}")

@@ -34,6 +34,9 @@ pub struct Arguments {
     reading: ReadingOptions,
 }
 
+/// Each with its value of x, in a series.
+type Answers = Vec<(Option<f64>, Answer)>;
+
 fn usage_error(message: &str) -> ! {
     clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
 }
@@ -64,7 +67,7 @@ pub fn predict(arguments: &Arguments, common: &Common) -> Result<()> {
     let others = project.models.iter().skip(1).filter(|_| arguments.model.is_none());
 
     // For each model: its answers with their values of x, and what is said under them.
-    let ask = |model: &Model| -> Result<(Vec<(Option<f64>, Answer)>, Vec<String>)> {
+    let ask = |model: &Model| -> Result<(Answers, Vec<String>)> {
         let Some(steps) = arguments.x else {
             let answers = match &reading {
                 Some(reading) => batch::answer_table(
@@ -122,30 +125,29 @@ pub fn predict(arguments: &Arguments, common: &Common) -> Result<()> {
         common,
         || (0..answers.len()).map(json).collect(),
         || {
-            let section =
-                |(model, answers, remarks): &(&std::sync::Arc<Model>, Vec<(Option<f64>, Answer)>, Vec<String>)| {
-                    let answers: Vec<Answer> = answers.iter().map(|answer| answer.1.clone()).collect();
-                    let known =
-                        answers.iter().filter(|_| reading.is_none() && arguments.x.is_none()).filter_map(|answer| {
-                            answer.prediction.as_ref().ok()?.nearest.first().filter(|near| near.is_same())
-                        });
-                    let known: String = known
-                        .map(|near| {
-                            format!(
-                                "{} has been measured: {} ({})\n",
-                                near.alloy,
-                                near.measured,
-                                near.reference.clone().unwrap_or(format!("row {}", near.line))
-                            )
-                        })
-                        .collect();
-                    let table = tables::answers(model, if arguments.x.is_some() { "x" } else { "Alloy" }, &answers);
-                    format!(
-                        "{}\n{known}{table}{}",
-                        model.caption(),
-                        String::from_iter(remarks.iter().map(|remark| format!("{remark}\n")))
-                    )
-                };
+            let section = |(model, answers, remarks): &(&std::sync::Arc<Model>, Answers, Vec<String>)| {
+                let answers: Vec<Answer> = answers.iter().map(|answer| answer.1.clone()).collect();
+                let known =
+                    answers.iter().filter(|_| reading.is_none() && arguments.x.is_none()).filter_map(|answer| {
+                        answer.prediction.as_ref().ok()?.nearest.first().filter(|near| near.is_same())
+                    });
+                let known: String = known
+                    .map(|near| {
+                        format!(
+                            "{} has been measured: {} ({})\n",
+                            near.alloy,
+                            near.measured,
+                            near.reference.clone().unwrap_or(format!("row {}", near.line))
+                        )
+                    })
+                    .collect();
+                let table = tables::answers(model, if arguments.x.is_some() { "x" } else { "Alloy" }, &answers);
+                format!(
+                    "{}\n{known}{table}{}",
+                    model.caption(),
+                    String::from_iter(remarks.iter().map(|remark| format!("{remark}\n")))
+                )
+            };
             Vec::from_iter(asked.iter().map(section)).join("\n")
         },
     )?;

@@ -56,7 +56,8 @@ pub type Vocabulary = BTreeMap<String, Phase>;
 
 const GREEK_NAMES: &str = "delta epsilon zeta eta theta kappa lambda mu xi pi rho sigma tau phi chi psi omega";
 /// Whole words; `l`, `o` and `r` are how tables shorten Laves, O phase and R phase.
-const OTHER_WORDS: &str = "im imc imcs imp ims ic sec comp am bmg mg l o r tcp graphite quasicrystal qc";
+const OTHER_WORDS: &str =
+    "im imc imcs imp ims ic sec comp am bmg mg l o r tcp graphite quasicrystal qc unknown unkn unidentified";
 const OTHER_STEMS: &str = "laves intermet compound second other carbide boride silicide oxide nitride sulfide sulphide \
                            hydride aluminide amorph glass heusler precipitat tetragonal orthorhombic monoclinic \
                            rhombohedral";
@@ -119,7 +120,8 @@ impl Phases {
             Some(&phase) => !phases.add(phase, 1),
             None => !phases.add_word(word),
         });
-        if unknown.is_empty() { Ok(phases) } else { Err(unknown) }
+        // Beside a phase that is no solid solution, no further word can change the class in any scheme.
+        if unknown.is_empty() || phases.named.contains(&Phase::Other) { Ok(phases) } else { Err(unknown) }
     }
 
     fn add(&mut self, phase: Phase, count: usize) -> bool {
@@ -135,6 +137,9 @@ impl Phases {
         let parts: Vec<&str> =
             lower.split(|c: char| !c.is_alphanumeric() && c != '?').filter(|p| !p.is_empty()).collect();
         let is_in = |list: &str, part: &str| list.split(' ').any(|known| known == part);
+        if parts.iter().any(|part| is_in("no not without free", part)) {
+            return false;
+        }
         match fold(&compact).replace(['-', '.'], "").as_str() {
             "dp" | "dualphase" | "duplex" => return self.add(Phase::Fcc, 1) && self.add(Phase::Bcc, 1),
             "l12" | "γ'" | "γ’" | "γ′" | "gamma'" | "gammaprime" => return self.add(Phase::L12, 1),

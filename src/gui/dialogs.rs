@@ -10,7 +10,7 @@ use crate::data::table::Source;
 use crate::search::Formula;
 use crate::study::published;
 
-type WithPath = Box<dyn FnOnce(&mut Session, PathBuf) + Send>;
+pub type WithPath = Box<dyn FnOnce(&mut Session, PathBuf) + Send>;
 
 pub enum Dialog {
     Message(String),

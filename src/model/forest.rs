@@ -84,8 +84,8 @@ impl Forest {
         let forest = Self::average(x, y, growth, count, seed.child(0), job, bag);
         let mut unseen_by = vec![vec![0u64; forest.trees.len()]; rows.div_ceil(STRIP)];
         let mut votes = vec![0.0; rows];
-        for tree in 0..forest.trees.len() {
-            for (row, _) in bag(tree).iter().enumerate().filter(|weight| *weight.1 == 0.0) {
+        for (tree, weights) in (0..forest.trees.len()).map(bag).enumerate() {
+            for (row, _) in weights.iter().enumerate().filter(|weight| *weight.1 == 0.0) {
                 unseen_by[row / STRIP][tree] |= 1 << (row % STRIP);
                 votes[row] += f64::from(forest.scale);
             }

@@ -42,10 +42,13 @@ pub struct Explanation {
     pub maps: usize,
 }
 
+/// A property, the positions of the elements that have it, and their values as a unit vector.
+type Varying = (PropertyColumn, Vec<usize>, Vec<f64>);
+
 /// The properties that vary among the well-known elements, each on the elements that have it.
 pub(super) struct Properties {
     elements: Vec<Element>,
-    columns: Vec<(PropertyColumn, Vec<usize>, Vec<f64>)>,
+    columns: Vec<Varying>,
 }
 
 impl Properties {
@@ -74,7 +77,7 @@ impl Properties {
     /// Pearson's r of the descriptor with each property.
     fn correlate(&self, descriptor: &[f64]) -> Vec<f64> {
         let whole = unit_vector(descriptor);
-        let r = |(_, has, unit): &(_, Vec<usize>, Vec<f64>)| match &whole {
+        let r = |(_, has, unit): &Varying| match &whole {
             Some(whole) if has.len() == whole.len() => dot(whole, unit),
             _ => {
                 unit_vector(&Vec::from_iter(has.iter().map(|&at| descriptor[at]))).map_or(0.0, |part| dot(&part, unit))
@@ -115,19 +118,18 @@ impl Explanation {
                 strongest(&properties.correlate(&shuffled))
             });
             let by_chance: Vec<f64> = by_chance.collect();
-            let correlation =
-                |(at, ((column, has, unit), r)): (usize, (&(PropertyColumn, Vec<usize>, Vec<f64>), f64))| Correlation {
-                    property: column.label().into(),
-                    column: column.clone(),
-                    pearson: r.clamp(-1.0, 1.0),
-                    spearman: spearman(&Vec::from_iter(has.iter().map(|&at| descriptor[at])), unit).unwrap_or(0.0),
-                    p_value: (1 + by_chance.iter().filter(|&&other| other >= r.abs() - 1e-12).count()) as f64
-                        / (1 + PERMUTATIONS) as f64,
-                    runs_agreeing: of_runs
-                        .iter()
-                        .filter(|run| run.iter().any(|rs| rs[at].abs() >= strongest(rs) - AS_GOOD))
-                        .count(),
-                };
+            let correlation = |(at, ((column, has, unit), r)): (usize, (&Varying, f64))| Correlation {
+                property: column.label().into(),
+                column: column.clone(),
+                pearson: r.clamp(-1.0, 1.0),
+                spearman: spearman(&Vec::from_iter(has.iter().map(|&at| descriptor[at])), unit).unwrap_or(0.0),
+                p_value: (1 + by_chance.iter().filter(|&&other| other >= r.abs() - 1e-12).count()) as f64
+                    / (1 + PERMUTATIONS) as f64,
+                runs_agreeing: of_runs
+                    .iter()
+                    .filter(|run| run.iter().any(|rs| rs[at].abs() >= strongest(rs) - AS_GOOD))
+                    .count(),
+            };
             let mut ranked: Vec<_> =
                 properties.columns.iter().zip(properties.correlate(&descriptor)).enumerate().map(correlation).collect();
             ranked.sort_by(|a, b| b.pearson.abs().total_cmp(&a.pearson.abs()));

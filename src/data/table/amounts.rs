@@ -155,9 +155,8 @@ impl<'a> Amounts<'a> {
                 let weighed = Composition::new(parsed.composition.parts().iter().copied(), unit);
                 let agrees =
                     |other: &Composition| other.cations().largest_difference(&composition.cations()) <= 0.01 + 1e-9;
-                if !agrees(&parsed.composition)
-                    && !(parsed.unit == Unit::Atomic && !parsed.is_designation && weighed.as_ref().is_some_and(agrees))
-                {
+                let is_bare = parsed.unit == Unit::Atomic && !parsed.is_designation;
+                if !(agrees(&parsed.composition) || is_bare && weighed.as_ref().is_some_and(agrees)) {
                     return Err(format!(
                         "The formula gives {} but the element columns give {composition}. Correct one, or choose a side (--composition).",
                         parsed.composition

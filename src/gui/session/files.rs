@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::{History, Session, Tab};
 use crate::Result;
 use crate::data::table::{EXTENSIONS, Source, Table};
-use crate::gui::dialogs::Dialog;
+use crate::gui::dialogs::{Dialog, WithPath};
 use crate::study::export::{self, file_stem, write_atomically};
 use crate::study::{EXTENSION, Project};
 use crate::text::counted;
@@ -51,13 +51,7 @@ impl Session {
     }
 
     /// Gives a new file its extension, and asks before it replaces one, unless the system's dialog already has.
-    pub fn use_path(
-        &mut self,
-        wanted: &Wanted,
-        mut path: PathBuf,
-        mut was_asked: bool,
-        then: Box<dyn FnOnce(&mut Self, PathBuf) + Send>,
-    ) {
+    pub fn use_path(&mut self, wanted: &Wanted, mut path: PathBuf, mut was_asked: bool, then: WithPath) {
         let Wanted::New(name) = wanted else { return then(self, path) };
         if let Some(extension) = name
             .extension()

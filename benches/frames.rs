@@ -1,0 +1,57 @@
+//! The slowest frame of each view, on the table that is the first argument. `scaling.py` runs it.
+
+#[path = "../tests/suite/driver.rs"]
+mod driver;
+
+use std::time::{Duration, Instant};
+
+/// Each view's name, the controls that lead to it, and a text that shows it is complete.
+const VIEWS: [(&str, &[&str], &str); 20] = [
+    ("table", &["Data"], "Read as"),
+    ("checks", &["Checks"], "Skipped rows"),
+    ("two features", &["Plots"], "δ against VEC"),
+    ("pair plot", &["Pair plot"], "Panels span"),
+    ("parallel coordinates", &["Parallel"], "Export"),
+    ("element values", &["Element values"], "Radii"),
+    ("learning", &["▶ Learn"], "Confusion matrix, held out"),
+    ("scores", &["Scores"], "Held-out predictions"),
+    ("series", &["Series"], "Markers are"),
+    ("explain", &["Explain"], "Correlations of"),
+    ("effects", &["Adding"], "Adding 5"),
+    ("comparing", &["Compare", "Run the"], "Held out, the"),
+    ("space", &["Design"], "The greener"),
+    ("screening", &["The paper's space", "Screen the"], "The best candidates"),
+    ("picking", &["Pick for me"], "Added"),
+    ("fine-tune", &["3  "], "The three share"),
+    ("shortlist", &["4  "], "Sample"),
+    ("weigh out", &["5  "], "Total"),
+    ("map", &["Learn", "Map"], "Convergence"),
+    ("help", &["Help"], "Close"),
+];
+
+fn main() {
+    let Some(path) = std::env::args().nth(1).filter(|argument| argument != "--bench") else {
+        return eprintln!("usage: cargo bench --bench frames -- TABLE");
+    };
+    let (mut window, mut results) = (driver::Window::new(Some(path.into()), None), serde_json::Map::new());
+    for (name, controls, text) in VIEWS {
+        let start = Instant::now();
+        window.slowest_frame = Duration::ZERO;
+        controls.iter().for_each(|control| window.click(control));
+        if name == "series" {
+            window.fill("Predict an alloy", "AlCoCrFeNi");
+        }
+        window.see(text);
+        window.wait_for_jobs();
+        let seconds = start.elapsed().as_secs_f64();
+        for step in 0..40 {
+            window.harness.hover_at(egui::pos2(450.0 + step as f32, 400.0));
+            window.step();
+        }
+        results.insert(
+            name.into(),
+            serde_json::json!({ "ms": 1e3 * window.slowest_frame.as_secs_f64(), "seconds": seconds }),
+        );
+    }
+    println!("{}", serde_json::Value::Object(results));
+}
