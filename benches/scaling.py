@@ -11,8 +11,10 @@ import numpy as np
 
 from common import alloymap, cargo_bench
 
-SYMBOLS = "Al Ti V Cr Fe Co Ni Cu Mn Zr Nb Mo Hf Ta W Si Zn Sn Y Pd Ag Au Pt"
-" Ru Rh Re Ir Mg Sc Ga Ge In La Ce Nd Gd Dy Er Be Li"
+SYMBOLS = (
+    "Al Ti V Cr Fe Co Ni Cu Mn Zr Nb Mo Hf Ta W Si Zn Sn Y Pd "
+    "Ag Au Pt Ru Rh Re Ir Mg Sc Ga Ge In La Ce Nd Gd Dy Er Be Li"
+)
 
 
 def write_table(path: Path, rows: int, elements: int) -> None:

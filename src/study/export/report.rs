@@ -102,7 +102,7 @@ fn methods(model: &Model) -> String {
         ),
         Predictor::Blend { blend, .. } => format!(
             "The map has two descriptors for each element (formulas: {formulas}; {ZHANG}), found by an evolutionary search with gradient steps: {search}, \
-             objective \"{}\". Predictions are the calibrated mean of {} such maps, two Gaussian processes and extra trees.",
+             objective \"{}\". Predictions are a calibrated blend of {} such maps, two Gaussian processes and extra trees.",
             settings.objective.key(),
             blend.projections().count()
         ),
