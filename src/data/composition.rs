@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Element;
 use crate::text::{choices, decimals};
@@ -15,8 +16,21 @@ choices! {
 }
 
 /// The elements that are present, in the order in which they were written.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Composition(Vec<(Element, f64)>);
+
+impl<'de> Deserialize<'de> for Composition {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // Kept as stored: normalising again would change the last digits.
+        let stored = Self(Vec::deserialize(deserializer)?);
+        let is_same =
+            |normalised: Self| normalised.0.len() == stored.0.len() && normalised.largest_difference(&stored) < 1e-6;
+        match Self::new(stored.0.iter().copied(), Unit::Atomic).is_some_and(is_same) {
+            true => Ok(stored),
+            false => Err(D::Error::custom("a composition does not add up")),
+        }
+    }
+}
 
 impl Composition {
     /// Adds up repeated elements and normalises. `None` unless the amounts are finite, not negative and not all zero.

@@ -135,6 +135,11 @@ impl Forest {
         }
     }
 
+    /// Whether a stored one has this shape.
+    pub fn fits(&self, inputs: usize, outputs: usize) -> bool {
+        self.width == outputs && !self.trees.is_empty() && self.trees.iter().all(|tree| tree.fits(inputs, outputs))
+    }
+
     pub fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
         let strip = |x: &[Strip], rows: usize, out: &mut [Strip]| vectorised!(simd => self.accumulate(simd, x, |_| u64::MAX >> (STRIP - rows), out));
         by_strips(x, self.width, strip) + self.offset

@@ -116,6 +116,11 @@ impl Surface {
         }
     }
 
+    /// Whether a stored one has this shape.
+    pub fn fits(&self, inputs: usize, outputs: usize) -> bool {
+        self.scaler.fits(inputs) && self.offsets.len() == outputs && self.terms.len().is_multiple_of(inputs + outputs)
+    }
+
     pub fn predict(&self, x: ArrayView2<f64>) -> Array2<f64> {
         let mut out = by_strips(x, self.offsets.len(), |x, _, out| vectorised!(simd => self.accumulate(simd, x, out)));
         out.indexed_iter_mut().for_each(|((_, output), value)| *value = self.offsets[output] + self.unit * *value);

@@ -106,6 +106,13 @@ impl Logistic {
         Self { scaler, weights }
     }
 
+    /// Whether a stored one has this shape.
+    pub fn fits(&self, inputs: usize, classes: usize) -> bool {
+        self.scaler.fits(inputs)
+            && self.classes() == classes
+            && self.weights.iter().flatten().all(|weights| weights.len() == inputs + 1)
+    }
+
     pub fn classes(&self) -> usize {
         self.weights.len()
     }

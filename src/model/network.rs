@@ -202,6 +202,14 @@ impl Network {
         (Self { scaler, shape, weights }, training)
     }
 
+    /// Whether a stored one has this shape.
+    pub fn fits(&self, inputs: usize, classes: usize) -> bool {
+        self.scaler.fits(inputs)
+            && (self.shape.inputs, self.shape.classes) == (inputs, classes)
+            && self.shape.hidden < self.weights.len()
+            && self.shape.size() == self.weights.len()
+    }
+
     pub fn hidden(&self) -> usize {
         self.shape.hidden
     }

@@ -32,6 +32,16 @@ pub struct ClassCounts {
 }
 
 impl Score {
+    /// Whether a stored one is of this target.
+    pub fn fits(&self, target: &Target) -> bool {
+        let is_square = |rows: &Vec<ClassCounts>| {
+            rows.len() == target.width()
+                && rows.iter().all(|row| row.predicted_as.len() == rows.len())
+                && rows.iter().flat_map(|row| &row.predicted_as).all(|&count| u32::try_from(count).is_ok())
+        };
+        self.classes.as_ref().map(is_square) == target.classes().map(|_| true)
+    }
+
     /// `predicted` has a probability for each class, or the value in its first column.
     pub fn new(measured: &Target, predicted: ArrayView2<f64>) -> Self {
         let rows = measured.rows();

@@ -127,6 +127,10 @@ impl Scaler {
         Self::new(x.axis_iter(Axis(1)).map(|column| (column.mean().unwrap_or(0.0), column.std(0.0))))
     }
 
+    pub fn fits(&self, columns: usize) -> bool {
+        [self.centres.len(), self.factors.len()] == [columns; 2]
+    }
+
     pub fn scale(&self, column: usize, value: f64) -> f64 {
         (value - self.centres[column]) * self.factors[column]
     }

@@ -156,6 +156,15 @@ impl Tree {
         }
     }
 
+    /// Whether every path ends in a leaf that exists.
+    pub(super) fn fits(&self, inputs: usize, outputs: usize) -> bool {
+        let is_sound = |(at, &Node(feature, _, child)): (usize, &Node)| match feature {
+            LEAF => child as usize + outputs <= self.values.len(),
+            _ => (feature as usize) < inputs && (at + 1..self.nodes.len() - 1).contains(&(child as usize)),
+        };
+        !self.nodes.is_empty() && self.nodes.iter().enumerate().all(is_sound)
+    }
+
     pub fn leaf(&self, start: u32, width: usize) -> &[f32] {
         &self.values[start as usize..][..width]
     }

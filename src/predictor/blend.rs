@@ -142,6 +142,22 @@ impl Blend {
         }
     }
 
+    pub(super) fn fits(&self, target: &Target) -> bool {
+        let (statistics, width) = (&self.statistics, target.width());
+        let is_calibrated = match &self.calibration {
+            Calibration::Classes { .. } => target.classes().is_some(),
+            Calibration::Numbers { scaler, .. } => target.numbers().is_some() && scaler.fits(1),
+        };
+        is_calibrated
+            && statistics.is_whole()
+            && self.centre.len() == width
+            && !self.maps.is_empty()
+            && self.maps.iter().all(|bundle| bundle.fits(width))
+            && self.processes[0].fits(statistics.composition_columns().len(), width)
+            && self.processes[1].fits(statistics.physical_columns().len(), width)
+            && self.trees.fits(statistics.width(), width)
+    }
+
     /// Rows × members × outputs, with the mean square of the first output last.
     fn members(&self, block: Block) -> Array3<f64> {
         let width = self.centre.len();

@@ -47,6 +47,16 @@ impl Map {
         Self { projection, head: Head::Surface(fit.surface.unscaled(&target)) }
     }
 
+    pub(super) fn fits(&self, data: &Dataset) -> bool {
+        let head_fits = match &self.head {
+            Head::Logistic(model) => data.target.classes().is_some_and(|classes| model.fits(2, classes.len())),
+            Head::Surface(model) => data.target.numbers().is_some() && model.fits(2, 1),
+        };
+        head_fits
+            && self.projection.is_whole()
+            && data.elements().iter().all(|element| self.projection.elements.contains(element))
+    }
+
     /// The probabilities, or the value, at points of the plane.
     pub fn at(&self, places: ArrayView2<f64>) -> Array2<f64> {
         match &self.head {

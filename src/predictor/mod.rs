@@ -14,7 +14,7 @@ pub use map::Map;
 use ndarray::{Array2, ArrayViewMut2};
 use serde::{Deserialize, Serialize};
 
-use crate::data::{Block, Composition, ElementTable, Feature, Target};
+use crate::data::{Block, Composition, Dataset, ElementTable, Feature, Target};
 use crate::model::network::Network;
 use crate::text::{Choice, list};
 
@@ -43,6 +43,20 @@ impl Predictor {
         match self {
             Self::Map(map) | Self::Blend { map, .. } => Some(map),
             Self::Networks { .. } => None,
+        }
+    }
+
+    /// Whether a stored one has all its parameters, in the shapes that these alloys need.
+    pub fn fits(&self, data: &Dataset) -> bool {
+        match self {
+            Self::Map(map) => map.fits(data),
+            Self::Blend { map, blend } => map.fits(data) && blend.fits(&data.target),
+            Self::Networks { inputs, networks } => {
+                !inputs.is_empty()
+                    && !networks.is_empty()
+                    && data.target.classes().is_some()
+                    && networks.iter().all(|network| network.fits(inputs.len(), data.target.width()))
+            }
         }
     }
 

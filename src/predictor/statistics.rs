@@ -51,6 +51,12 @@ impl Statistics {
         Self { elements: elements.to_vec(), properties, enthalpies: pairs.collect() }
     }
 
+    pub(super) fn is_whole(&self) -> bool {
+        self.properties.len() == MAIN_COUNT + OTHERS.len()
+            && self.properties.iter().all(|values| values.len() == Element::COUNT)
+            && self.enthalpies.len() == Element::COUNT * Element::COUNT
+    }
+
     /// Every element × the main properties.
     pub fn main_properties(&self) -> Array2<f64> {
         Array2::from_shape_fn((Element::COUNT, MAIN_COUNT), |(element, property)| {

@@ -73,6 +73,14 @@ pub struct Bundle {
 }
 
 impl Bundle {
+    /// Whether a stored one has this shape.
+    pub fn fits(&self, outputs: usize) -> bool {
+        self.descriptors.len() == Element::COUNT
+            && self.head.outputs == outputs
+            && self.head.steps < self.weights.len()
+            && self.head.size() == self.weights.len()
+    }
+
     /// The map in one lane, with descriptors for every element.
     pub fn projection(&self, lane: usize) -> Projection {
         let formulas = self.mismatch.map(|bits| if bits >> lane & 1 == 1 { Formula::Mismatch } else { Formula::Mean });

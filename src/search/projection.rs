@@ -33,6 +33,12 @@ impl Projection {
         Self { elements: elements.to_vec(), descriptors: [first, second], formulas }
     }
 
+    /// Whether a stored one has both descriptors of each of its elements.
+    pub fn is_whole(&self) -> bool {
+        self.elements.is_sorted_by(|a, b| a < b)
+            && self.descriptors.iter().all(|values| values.len() == self.elements.len())
+    }
+
     pub fn descriptor(&self, axis: usize, element: Element) -> Option<f64> {
         self.elements.binary_search(&element).ok().map(|at| self.descriptors[axis][at])
     }

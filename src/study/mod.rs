@@ -8,6 +8,7 @@ pub mod describe;
 pub mod design;
 pub mod explain;
 pub mod export;
+mod integrity;
 pub mod learn;
 mod model;
 pub mod network;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::design::{Plan, Shortlist};
 use super::export::write_atomically;
+use super::integrity::is_whole;
 use super::{Model, Settings, Validation};
 use crate::data::ElementTable;
 use crate::data::phase::fold;
@@ -163,16 +164,10 @@ impl Project {
             )));
         }
         let File::<Self> { project, .. } = serde_json::from_slice(json).map_err(|e| Err(e.to_string()))?;
-        let has_cells =
-            !project.table.sources.is_empty() && project.table.sources.iter().all(|source| !source.sheets.is_empty());
-        let is_whole = |model: &Arc<Model>| {
-            let rows = model.samples.data.rows();
-            model.elements.is_whole() && rows > 0 && [model.samples.origins.len(), model.target().rows()] == [rows; 2]
-        };
-        if header.format == FORMAT && has_cells && project.elements.is_whole() && project.models.iter().all(is_whole) {
+        if header.format == FORMAT && is_whole(&project) {
             Ok(project)
         } else {
-            Err(Err("parts of it are missing".into()))
+            Err(Err("its parts do not fit together".into()))
         }
     }
 }

@@ -1,8 +1,10 @@
-use std::io::{Read, Write};
+use std::io::{BufReader, Write};
 
 use alloymap::data::Value;
 use alloymap::study::export::write_atomically;
 use alloymap::study::{Method, Project};
+use flate2::read::GzDecoder;
+use serde_json::json;
 
 use crate::common::{alloy, assert_near, learned, quick, table, two_phases};
 
@@ -53,11 +55,32 @@ fn a_truncated_or_newer_project_is_refused_by_name() {
     for length in [0, 10, VERSION_1.len() / 2, VERSION_1.len() - 1] {
         assert!(refusal(&VERSION_1[..length]).starts_with("mine.alloymap is damaged"));
     }
-    let mut json = String::new();
-    flate2::read::GzDecoder::new(VERSION_1).read_to_string(&mut json).unwrap();
+    assert!(refusal(&with("/version", json!(2))).starts_with("mine.alloymap was saved by a newer alloymap"));
+}
+
+/// The fixture with one value replaced.
+fn with(pointer: &str, value: serde_json::Value) -> Vec<u8> {
+    let mut json: serde_json::Value = serde_json::from_reader(BufReader::new(GzDecoder::new(VERSION_1))).unwrap();
+    *json.pointer_mut(pointer).unwrap() = value;
     let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    packer.write_all(json.replacen("\"version\":1", "\"version\":2", 1).as_bytes()).unwrap();
-    assert!(refusal(&packer.finish().unwrap()).starts_with("mine.alloymap was saved by a newer alloymap"));
+    packer.write_all(json.to_string().as_bytes()).unwrap();
+    packer.finish().unwrap()
+}
+
+#[test]
+fn a_project_whose_parts_do_not_fit_is_refused() {
+    assert!(Project::read("mine", &with("/project/models/0/name", json!("renamed"))[..]).is_ok());
+    for (pointer, value) in [
+        ("0/predictor/blend/map/projection/descriptors/1", json!([0.5])),
+        ("0/predictor/blend/blend/trees/trees/0/nodes/0/2", json!(0)),
+        ("0/samples/data/compositions/0/0/1", json!(7)),
+        ("0/held_out/rows", json!([])),
+        ("4/samples/data/target/classes/labels/0", json!(9)),
+        ("4/predictor/networks/networks/0/weights", json!([1.0])),
+    ] {
+        let packed = with(&format!("/project/models/{pointer}"), value);
+        assert!(Project::read("mine", &packed[..]).is_err_and(|e| e.to_string().contains("damaged")), "{pointer}");
+    }
 }
 
 #[test]

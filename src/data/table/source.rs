@@ -69,6 +69,16 @@ impl Source {
         Ok(Self::new(name, vec![sheet_from_text(name, text)?]))
     }
 
+    /// Whether a stored one has sheets, with rows in order and numbered as a spreadsheet's can be.
+    pub fn is_whole(&self) -> bool {
+        let is_in_order = |sheet: &Sheet| {
+            sheet.rows.is_sorted_by(|a, b| a.line < b.line)
+                && sheet.rows.first().is_some_and(|row| row.line > 0)
+                && u32::try_from(last_line(sheet)).is_ok()
+        };
+        !self.sheets.is_empty() && self.sheets.iter().all(is_in_order)
+    }
+
     fn corrections_mut(&mut self, sheet: usize) -> &mut Corrections {
         self.corrections.entry(self.sheets[sheet].name.clone()).or_default()
     }
