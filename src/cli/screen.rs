@@ -146,7 +146,7 @@ pub fn screen(arguments: &Arguments, common: &Common) -> Result<()> {
     };
     let screen = Screen::new(&project, &candidates, &goal, arguments.top, arguments.map_only)?;
     let screening = with_progress(|job| screen.run(job, None))?;
-    let shortlist = pick(&screening, arguments.shortlist, arguments.strategy, &[]);
+    let shortlist = pick(&screening, arguments.shortlist, arguments.strategy, &[], None);
     warn(
         (shortlist.len() < arguments.shortlist)
             .then(|| format!("Only {} candidates are new, distinct and in the model's domain.", shortlist.len())),

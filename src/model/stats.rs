@@ -84,9 +84,9 @@ pub fn corrected_t_test(differences: &[f64], test_over_train: f64) -> f64 {
     }
 }
 
-/// The range of the bulk of the values, if a few lie more than five times its width outside it.
+/// The range of the bulk of the values, if up to one in twenty lie more than five times its width outside it.
 pub fn range_without_wild_values(values: &[f64]) -> Option<[f64; 2]> {
-    let tail = (1.5 / values.len() as f64).max(0.01);
+    let tail = (1.5 / values.len() as f64).max(0.05);
     let [low, high] = [quantile(values, tail), quantile(values, 1.0 - tail)];
     let is_tame = |value: &f64| (low - 5.0 * (high - low)..=high + 5.0 * (high - low)).contains(value);
     (values.len() >= 10 && high > low && !values.iter().all(is_tame))

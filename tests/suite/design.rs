@@ -59,8 +59,9 @@ fn the_best_and_the_front_are_those_of_brute_force() {
     assert_eq!(screening.front.len(), unbeaten.count());
 
     for strategy in [Strategy::Likely, Strategy::Informative] {
-        let picked =
-            Vec::from_iter(pick(&screening, 5, strategy, &[]).into_iter().map(|candidate| candidate.alloy.clone()));
+        let picked = Vec::from_iter(
+            pick(&screening, 5, strategy, &[], None).into_iter().map(|candidate| candidate.alloy.clone()),
+        );
         assert_eq!(
             project.models[0]
                 .predict(&picked)

@@ -67,10 +67,10 @@ impl Pick {
             choice_ui(ui, "that are", &mut self.strategy);
             if ui
                 .add(primary_button("Pick for me"))
-                .on_hover_text("Adds alloys that are in the model's domain, new, and unlike one another")
+                .on_hover_text("Adds alloys that are in the model's domain, new, and unlike one another, from any region that you drew")
                 .clicked()
             {
-                session.pick(screening.clone(), self.count, self.strategy);
+                session.pick(screening.clone(), self.count, self.strategy, self.region.clone().filter(|_| !self.shows_front));
             }
             ui.weak(format!("{} on the shortlist", session.project.shortlist.entries.len()));
             if screening.goal.rival.is_some() {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::{Action, Live, Session, Tab};
 use crate::Result;
 use crate::data::Fractions;
-use crate::data::table::Table;
+use crate::data::table::{Reading, Table};
+use crate::figure::Place;
 use crate::job::Job;
 use crate::study::compare::{Comparer, Comparison, Donor, Pool};
 use crate::study::design::{Candidates, Grid, Screen, Screening, Strategy, pick};
@@ -54,6 +55,13 @@ fn learn(
 impl Session {
     /// Learns the table's target with the current settings, in place of any model of that name.
     pub fn learn(&mut self) {
+        let is_open_choice = |reading: &Reading| {
+            reading.problem.is_none() && reading.target.is_none() && !reading.candidates().is_empty()
+        };
+        if self.project.table.target.column.is_none() && self.read().is_some_and(|read| is_open_choice(&read.reading)) {
+            self.tab = Tab::Data;
+            return self.fail("First choose the column to learn: Target, on the left.");
+        }
         let project = self.project.clone();
         self.tab = Tab::Learn;
         self.status.clear();
@@ -131,15 +139,19 @@ impl Session {
     }
 
     /// Adds up to `count` of the screened candidates to the shortlist.
-    pub fn pick(&mut self, screening: Arc<Screening>, count: usize, strategy: Strategy) {
+    pub fn pick(&mut self, screening: Arc<Screening>, count: usize, strategy: Strategy, region: Option<Vec<Place>>) {
         let taken = Vec::from_iter(self.project.shortlist.entries.iter().map(|entry| entry.alloy.clone()));
         self.spawn(false, "Picking", move |_, _| {
-            let picked = Vec::from_iter(pick(&screening, count, strategy, &taken).into_iter().map(|candidate| candidate.alloy.clone()));
+            let picked = pick(&screening, count, strategy, &taken, region.as_deref());
+            let picked = Vec::from_iter(picked.into_iter().map(|candidate| candidate.alloy.clone()));
             Ok(Box::new(move |session| {
                 picked.iter().for_each(|alloy| session.project.shortlist.add(alloy, &session.project.models));
                 session.status = format!("Added {} to the shortlist, in step 4.", counted(picked.len(), "alloy"));
                 if picked.len() < count {
-                    session.fail(format!("Only {} of the candidates are new, distinct and in the model's domain. Widen the space for more.", picked.len()));
+                    let (found, wider) = (picked.len(), if region.is_some() { "region" } else { "space" });
+                    session.fail(format!(
+                        "Only {found} candidates are new, distinct and in the domain. Widen the {wider} for more."
+                    ));
                 }
             }))
         });

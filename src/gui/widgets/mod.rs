@@ -85,7 +85,7 @@ pub fn combo_ui<T: PartialEq + Clone>(
 ) -> bool {
     let options: Vec<(T, String)> = options.into_iter().collect();
     let (before, shown) =
-        (value.clone(), options.iter().find(|option| option.0 == *value).map_or("", |option| &option.1));
+        (value.clone(), options.iter().find(|option| option.0 == *value).map_or("choose…", |option| &option.1));
     ui.horizontal(|ui| {
         let name = ui.label(label);
         let combo = egui::ComboBox::from_id_salt(label)

@@ -2,6 +2,7 @@
 
 use super::{Candidate, Screening, Want};
 use crate::data::{Composition, Fractions};
+use crate::figure::{Place, contains};
 use crate::text::choices;
 
 /// An alloy this close to a measured one, as a fraction of its atoms, would teach nothing new.
@@ -18,16 +19,19 @@ choices! {
     }
 }
 
-/// Up to `count` candidates that differ from one another, from the measured alloys and from `taken`.
+/// Up to `count` candidates, from `region` of the map if there is one.
 ///
-/// They are in the model's domain, unless no candidate is.
+/// They differ from one another, from the measured alloys and from `taken`. They are in the model's domain,
+/// unless no candidate is.
 pub fn pick<'a>(
     screening: &'a Screening,
     count: usize,
     strategy: Strategy,
     taken: &[Composition],
+    region: Option<&[Place]>,
 ) -> Vec<&'a Candidate> {
     let (model, mut pool) = (&screening.model, screening.pool());
+    pool.retain(|candidate| region.is_none_or(|region| contains(region, candidate.place)));
     let domain = model.domain();
     if strategy == Strategy::Informative {
         let outputs = model.outputs(

@@ -161,7 +161,12 @@ fn prediction_cells(model: &Model, prediction: Result<&Prediction, &String>, not
         p.nearest.first().map(nearest).into(),
         cautions.join(" ").trim().into(),
     ];
-    [vec![p.prediction.clone().into(), (!p.in_domain).then_some("⚠ outside").into()], certainty, rest.to_vec()].concat()
+    [
+        vec![p.prediction.clone().into(), if p.in_domain { "inside" } else { "⚠ outside" }.into()],
+        certainty,
+        rest.to_vec(),
+    ]
+    .concat()
 }
 
 /// `first` heads the column of the answers' names.
