@@ -1,6 +1,6 @@
 //! What the menus and the shortcuts do.
 
-use egui::{Key, KeyboardShortcut, Modifiers, Ui};
+use egui::{Key, KeyboardShortcut, Modifiers, ThemePreference, Ui};
 
 use super::dialogs::Dialog;
 use super::session::{Session, Wanted};
@@ -138,7 +138,17 @@ pub fn menus_ui(ui: &mut Ui, session: &mut Session) {
     });
     ui.menu_button("Edit", |ui| buttons(ui, session, &[Undo, Redo]));
     ui.menu_button("View", |ui| {
-        egui::global_theme_preference_buttons(ui);
+        let mut theme = ui.ctx().options(|options| options.theme_preference);
+        for (option, label) in [
+            (ThemePreference::System, "The system's theme"),
+            (ThemePreference::Light, "Light"),
+            (ThemePreference::Dark, "Dark"),
+        ] {
+            if ui.radio_value(&mut theme, option, label).changed() {
+                ui.ctx().set_theme(theme);
+            }
+        }
+        ui.separator();
         egui::gui_zoom::zoom_menu_buttons(ui);
         ui.separator();
         ui.weak("Exported figures");

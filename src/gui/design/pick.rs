@@ -77,12 +77,7 @@ impl Pick {
                 ui.checkbox(&mut self.shows_front, "Show the Pareto front");
             }
         });
-        let rival = screening
-            .goal
-            .rival
-            .as_ref()
-            .filter(|_| self.shows_front)
-            .map(|rival| rival.quantity.heading(&session.project));
+        let rival = screening.rival_heading.clone().filter(|_| self.shows_front);
         split_ui(ui, 0.56, |side, ui| {
             if side == 0 {
                 self.figure_ui(ui, session, &screening, rival.clone())
@@ -112,7 +107,9 @@ impl Pick {
     }
 
     fn list_ui(&mut self, ui: &mut Ui, session: &mut Session, screening: &Arc<Screening>, is_front: bool) {
-        if self.region.is_none() || is_front {
+        if is_front {
+            ui.weak("Each of these is the best for its value of the other goal.");
+        } else if self.region.is_none() {
             ui.weak("Click the map, or drag around a region, to list the candidates there.");
         } else if ui.button("Back to the best of all").clicked() {
             self.region = None;

@@ -72,6 +72,8 @@ pub struct Candidate {
 pub struct Screening {
     pub model: Arc<Model>,
     pub goal: Goal,
+    /// What the competing goal is measured in.
+    pub rival_heading: Option<String>,
     pub map_only: bool,
     pub candidates: u64,
     /// Fewer than `candidates` while it runs, or if it was stopped.
@@ -133,6 +135,7 @@ pub struct Screen<'a> {
     goal: &'a Goal,
     aim: Gauge<'a>,
     rival: Option<Gauge<'a>>,
+    rival_heading: Option<String>,
     /// Cheapest first.
     limits: Vec<(Gauge<'a>, &'a Test, String)>,
     kept: usize,
@@ -169,7 +172,17 @@ impl<'a> Screen<'a> {
         {
             return Err(input!("{refusal} Take that element out of the candidates."));
         }
-        let screen = Self { candidates, model, goal, aim, rival, limits, kept: top.max(KEPT), map_only };
+        let screen = Self {
+            candidates,
+            model,
+            goal,
+            aim,
+            rival,
+            rival_heading: goal.rival.as_ref().map(|rival| rival.quantity.heading(project)),
+            limits,
+            kept: top.max(KEPT),
+            map_only,
+        };
         screen.check_mean_limits(project)?;
         Ok(screen)
     }
@@ -316,6 +329,7 @@ impl<'a> Screen<'a> {
         Screening {
             model: self.model.clone(),
             goal: self.goal.clone(),
+            rival_heading: self.rival_heading.clone(),
             map_only: self.map_only,
             candidates: self.candidates.count(),
             judged: findings.judged,

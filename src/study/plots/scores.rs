@@ -107,12 +107,17 @@ pub fn reliability(model: &Model, held_out: &HeldOut) -> Option<Figure> {
     figure.axes[1].range = Some([0.0, 112.0]);
     figure.layers.push(Layer::lines(Colour::Faint, 1.0, [ideal]).dashed().named("ideal"));
     figure.layers.push(
-        Layer::points(Colour::series(0), Marker::Circle, 4.5, points.iter().map(|point| point.0.into()))
-            .named("groups of alloys, with their size"),
+        Layer::points(Colour::series(0), Marker::Circle, 4.5, points.iter().map(|point| point.0.into())).named(
+            if model.target().labels().is_some() {
+                "groups of alloys, with their size"
+            } else {
+                "fifths of the alloys"
+            },
+        ),
     );
-    figure
-        .layers
-        .push(Layer::labels(Colour::Ink, points.iter().map(|&([x, y], count)| ([x, y + 7.0], count.to_string()))));
+    // The groups of a number are of one size, and crowd together.
+    let sizes = points.iter().filter(|_| model.target().labels().is_some());
+    figure.layers.push(Layer::labels(Colour::Ink, sizes.map(|&([x, y], count)| ([x, y + 7.0], count.to_string()))));
     Some(figure)
 }
 

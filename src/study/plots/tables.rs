@@ -220,9 +220,10 @@ pub fn candidates(screening: &Screening, title: &str, candidates: &[&Candidate])
         ]
         .concat()
     };
-    let header = ["Alloy (at%)".into(), ranked_quantity(screening), "Second aim".into()]
-        .into_iter()
-        .chain(prediction_header(&screening.model));
+    let header =
+        ["Alloy (at%)".into(), ranked_quantity(screening), screening.rival_heading.clone().unwrap_or_default()]
+            .into_iter()
+            .chain(prediction_header(&screening.model));
     DataTable::new(title, header)
         .with_rows(candidates.iter().zip(screening.model.predict_with(&alloys, screening.map_only)).map(row))
         .trimmed()
