@@ -42,20 +42,29 @@ impl AccuracyKernel {
     }
 
     /// Writes how many alloys each genome gets right. A genome lists the first descriptor, then the second.
-    pub fn count_correct(&self, genomes: &[f32], correct: &mut [f32]) {
+    ///
+    /// With a `sharpness`, an alloy counts in part while its log-odds are within ½ ÷ `sharpness` of a boundary.
+    pub fn count_correct(&self, genomes: &[f32], sharpness: Option<f32>, correct: &mut [f32]) {
         // With the number of classes known to the compiler, the sums of a pass stay in registers.
         match self.classes.len() - 1 {
             0 => correct.fill(self.alloys.rows() as f32),
-            1 => vectorised!(simd => self.evaluate::<_, 1>(simd, 1, genomes, correct)),
-            2 => vectorised!(simd => self.evaluate::<_, 2>(simd, 2, genomes, correct)),
-            3 => vectorised!(simd => self.evaluate::<_, 3>(simd, 3, genomes, correct)),
-            free @ ..=7 => vectorised!(simd => self.evaluate::<_, 7>(simd, free, genomes, correct)),
-            free => vectorised!(simd => self.evaluate::<_, 19>(simd, free, genomes, correct)),
+            1 => vectorised!(simd => self.evaluate::<_, 1>(simd, 1, genomes, sharpness, correct)),
+            2 => vectorised!(simd => self.evaluate::<_, 2>(simd, 2, genomes, sharpness, correct)),
+            3 => vectorised!(simd => self.evaluate::<_, 3>(simd, 3, genomes, sharpness, correct)),
+            free @ ..=7 => vectorised!(simd => self.evaluate::<_, 7>(simd, free, genomes, sharpness, correct)),
+            free => vectorised!(simd => self.evaluate::<_, 19>(simd, free, genomes, sharpness, correct)),
         }
     }
 
     #[inline(always)]
-    fn evaluate<S: Simd, const F: usize>(&self, simd: S, free: usize, genomes: &[f32], correct: &mut [f32]) {
+    fn evaluate<S: Simd, const F: usize>(
+        &self,
+        simd: S,
+        free: usize,
+        genomes: &[f32],
+        sharpness: Option<f32>,
+        correct: &mut [f32],
+    ) {
         let length = 2 * self.elements;
         let (mut genes, mut points) = (Vec::with_capacity(self.elements), Vec::with_capacity(self.alloys.rows()));
         let mut system = vec![splat(simd, 0.0); 9 * free * free];
@@ -82,7 +91,7 @@ impl AccuracyKernel {
             }
             let (totals, start) = self.standardise::<S, F>(simd, free, &mut points);
             let weights = fit(simd, free, &points, &totals, start, &mut system);
-            correct.copy_from_slice(&self.count(simd, free, &points, &weights).as_slice()[..correct.len()]);
+            correct.copy_from_slice(&self.count(simd, free, &points, &weights, sharpness).as_slice()[..correct.len()]);
         }
     }
 
@@ -134,6 +143,7 @@ impl AccuracyKernel {
         free: usize,
         points: &[[Vector<S>; 2]],
         weights: &Weights<S, F>,
+        sharpness: Option<f32>,
     ) -> Vector<S> {
         let zero = splat(simd, 0.0);
         let mut correct = zero;
@@ -144,7 +154,10 @@ impl AccuracyKernel {
                     let score = w[2].mul_add(y, w[1].mul_add(x, w[0]));
                     if k == class { own = score } else { rival = rival.max(score) }
                 }
-                correct = own.simd_gt(rival).select(correct + 1.0, correct);
+                correct = match sharpness {
+                    Some(sharpness) => correct + (own - rival).mul_add(sharpness, 0.5).max(0.0).min(1.0),
+                    None => own.simd_gt(rival).select(correct + 1.0, correct),
+                };
             }
         }
         correct

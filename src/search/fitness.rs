@@ -56,7 +56,7 @@ impl<'a> Fitness<'a> {
         chunks.for_each(|(genomes, scores)| match &self.kernel {
             _ if job.is_stopped() => scores.fill(f32::MIN),
             Some(kernel) => {
-                kernel.count_correct(genomes, scores);
+                kernel.count_correct(genomes, None, scores);
                 scores.iter_mut().for_each(|score| *score = (f64::from(*score) / rows as f64) as f32);
             }
             None => scores[0] = self.exact(genomes),

@@ -1,7 +1,6 @@
 //! The genetic algorithm of Zhang 2025.
 
 use rand::{Rng as _, RngExt};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Budget, Fitness, Observer, Run};
@@ -24,7 +23,6 @@ impl Default for Operators {
     }
 }
 
-/// Every run, in order. If the job is stopped, those that had started, as far as they got.
 pub fn search(
     fitness: &Fitness,
     budget: Budget,
@@ -33,19 +31,9 @@ pub fn search(
     job: &Job,
     observer: Observer,
 ) -> Vec<Run> {
-    let job = job.one_of(budget.runs);
-    let run = |number: usize| {
-        let mut rng = seed.child(number).rng();
-        let genes = (0..budget.population * fitness.genome_length()).map(|_| paper_gene(&mut rng)).collect();
-        let mutate = |_: f32, rng: &mut Rng| paper_gene(rng);
-        evolve(fitness, genes, budget.generations, operators, mutate, &mut rng, &job, &|run| observer(number, run))
-    };
-    (0..budget.runs)
-        .into_par_iter()
-        .with_max_len(1)
-        .filter(|&number| number == 0 || !job.is_stopped())
-        .map(run)
-        .collect()
+    super::runs(budget, seed, job, |number, rng, job| {
+        evolve(fitness, budget, operators, rng, job, &|run| observer(number, run))
+    })
 }
 
 /// One of 0.01, 0.02 … 1.00.
@@ -53,20 +41,17 @@ fn paper_gene(rng: &mut Rng) -> f32 {
     rng.random_range(1..=100u32) as f32 / 100.0
 }
 
-/// Evolves the population whose genomes are `genes`.
-#[expect(clippy::too_many_arguments, reason = "each is a separate part of the algorithm")]
-pub(super) fn evolve(
+fn evolve(
     fitness: &Fitness,
-    genes: Vec<f32>,
-    generations: usize,
+    Budget { population, generations, .. }: Budget,
     operators: Operators,
-    mutate: impl Fn(f32, &mut Rng) -> f32,
     rng: &mut Rng,
     job: &Job,
     report: &dyn Fn(&Run),
 ) -> Run {
     let length = fitness.genome_length();
-    let mut population = Population { scores: vec![f32::NAN; genes.len() / length], genes, length };
+    let genes = (0..population * length).map(|_| paper_gene(rng)).collect();
+    let mut population = Population { scores: vec![f32::NAN; population], genes, length };
     let mut children = population.clone();
     let mut run = Run { best: fitness.projection(population.genome(0)), merit: f64::MIN, curve: Vec::new() };
     for generation in 1..=generations {
@@ -95,7 +80,7 @@ pub(super) fn evolve(
         if job.is_stopped() {
             break;
         }
-        population.breed(&mut children, operators, &mutate, rng);
+        population.breed(&mut children, operators, rng);
         std::mem::swap(&mut population, &mut children);
     }
     run
@@ -135,7 +120,7 @@ impl Population {
         best
     }
 
-    fn breed(&self, children: &mut Self, operators: Operators, mutate: &impl Fn(f32, &mut Rng) -> f32, rng: &mut Rng) {
+    fn breed(&self, children: &mut Self, operators: Operators, rng: &mut Rng) {
         let (size, length) = (self.scores.len(), self.length);
         let mut entrant = || rng.random_range(0..size as u32) as usize;
         let mut tournament = |_| {
@@ -165,7 +150,7 @@ impl Population {
         while left > 0 {
             let at = rng.random_range(0..mutated.len() as u32) as usize;
             if !std::mem::replace(&mut mutated[at], true) {
-                children.genes[at] = mutate(children.genes[at], rng);
+                children.genes[at] = paper_gene(rng);
                 left -= 1;
             }
         }

@@ -1,6 +1,7 @@
-//! The search for descriptors: the genetic algorithm of Zhang 2025, and a faster one that follows gradients.
+//! The search for descriptors: the genetic algorithm of Zhang 2025, one that follows gradients, and one that anneals.
 
 mod accuracy;
+pub mod annealing;
 pub mod bundle;
 pub mod descent;
 pub mod evolution;
@@ -12,7 +13,10 @@ mod projection;
 pub use accuracy::AccuracyKernel;
 pub use fitness::Fitness;
 pub use projection::{Formula, Projection};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+
+use crate::job::{Job, Rng, Seed};
 
 /// One run of a search, finished or not.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,4 +50,11 @@ pub struct Budget {
     pub runs: usize,
     pub population: usize,
     pub generations: usize,
+}
+
+/// Every run, in order. If the job is stopped, those that had started, as far as they got.
+fn runs(budget: Budget, seed: Seed, job: &Job, run: impl Fn(usize, &mut Rng, &Job) -> Run + Sync) -> Vec<Run> {
+    let job = job.one_of(budget.runs);
+    let started = (0..budget.runs).into_par_iter().with_max_len(1).filter(|&number| number == 0 || !job.is_stopped());
+    started.map(|number| run(number, &mut seed.child(number).rng(), &job)).collect()
 }

@@ -12,7 +12,7 @@ use crate::model::network::Training;
 use crate::predictor::{Blend, Examples, Map, Predictor};
 use crate::search::descent::Penalties;
 use crate::search::evolution::Evolution;
-use crate::search::{Fitness, Run, genetic};
+use crate::search::{Fitness, Run, annealing, genetic};
 use crate::text::list;
 
 /// What a learner tells as it goes.
@@ -79,6 +79,10 @@ impl Learner<'_> {
             return Ok((Map::fit(runs[Run::winner(&runs)].best.clone(), data), runs));
         }
         let chases_training = settings.objective == Objective::Training;
+        if chases_training && data.target.labels().is_some() {
+            let runs = annealing::search(data, settings.formula, budget, seed, job, &observer);
+            return Ok((Map::fit(runs[Run::winner(&runs)].best.clone(), data), runs));
+        }
         let penalties = if chases_training {
             Penalties { properties: 0.3, elements: 0.03, head: 0.01 }
         } else {
@@ -87,16 +91,9 @@ impl Learner<'_> {
         // Classes are parted by straight lines, as the map draws them; a number needs a curved surface.
         let steps = if data.target.labels().is_some() { 0 } else { 4 };
         let problem = Examples::new(data, self.elements).problem(steps, penalties, seed);
-        let evolution = Evolution {
-            problem: &problem,
-            formula: settings.formula,
-            budget,
-            polish_on: chases_training.then_some(data),
-        };
+        let evolution = Evolution { problem: &problem, formula: settings.formula, budget };
         let runs = evolution.search(seed, &job.part(0.9), &observer);
-        let best = runs[Run::winner(&runs)].best.clone();
-        let map =
-            if chases_training { Map::fit(best, data) } else { Map::fit_smooth(best, data, seed, &job.part(0.1)) };
+        let map = Map::fit_smooth(runs[Run::winner(&runs)].best.clone(), data, seed, &job.part(0.1));
         Ok((map, runs))
     }
 }

@@ -65,9 +65,8 @@ impl Settings {
             Method::Paper if is_classes => Budget { runs: 50, population: 500, generations: 1000 },
             // The paper's budget of support vector fits takes hours.
             Method::Paper => Budget { runs: 4, population: 60, generations: 50 },
-            // The highest training scores lie in small basins, which many short runs find and few long ones miss.
             _ if self.objective == Objective::Training && is_classes => {
-                Budget { runs: 112, population: 16, generations: 3 }
+                Budget { runs: 4, population: 32, generations: 30 }
             }
             _ => Budget { runs: 8, population: 32, generations: 12 },
         }

@@ -6,7 +6,7 @@ use alloymap::search::Formula;
 use alloymap::study::compare::{Comparer, Donor, FeatureSet, Pool};
 use alloymap::study::explain::Explanation;
 use alloymap::study::series::Series;
-use alloymap::study::{Method, Model, Project, Samples, Settings, published};
+use alloymap::study::{Method, Model, Objective, Project, Samples, Settings, published};
 
 use crate::common::{alloy, assert_near, hardness, learned, made_up, quick, table, two_phases};
 
@@ -21,6 +21,15 @@ fn every_method_learns_a_plain_rule() {
     assert!(held_out(&two_phases(100), Method::Network) > 0.85);
     assert!(held_out(&hardness(80), Method::Auto) > 0.95);
     assert!(held_out(&hardness(60), Method::Paper) > 0.85);
+}
+
+#[test]
+fn chasing_the_training_score_parts_classes_that_a_mean_can_part() {
+    let settings = Settings { objective: Objective::Training, formula: Some(Formula::Mean), ..quick(Method::Auto) };
+    let project = learned(table(&two_phases(100)), settings, false);
+    assert_eq!(project.models[0].training.correct, Some(100));
+    let unseen = project.models[0].predict(&[alloy("AlCoCrFeMo")]).remove(0).unwrap();
+    assert!(!unseen.in_domain && unseen.map.unwrap()[0].is_finite());
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::data::Feature;
 use crate::figure::{self, DataTable, Width, escape};
 use crate::predictor::Predictor;
 use crate::study::plots::tables;
-use crate::study::{Model, Project};
+use crate::study::{Model, Objective, Project};
 use crate::text::{Choice, counted, list};
 
 const STYLE: &str = "body{font:15px/1.45 system-ui,sans-serif;max-width:62em;margin:2em auto;padding:0 1em;color:#191919;background:#fff}\
@@ -101,8 +101,13 @@ fn methods(model: &Model) -> String {
             settings.operators.elites
         ),
         Predictor::Blend { blend, .. } => format!(
-            "The map has two descriptors for each element (formulas: {formulas}; {ZHANG}), found by an evolutionary search with gradient steps: {search}, \
+            "The map has two descriptors for each element (formulas: {formulas}; {ZHANG}), found by {}: {search}, \
              objective \"{}\". Predictions are a calibrated blend of {} such maps, two Gaussian processes and extra trees.",
+            if is_classes && settings.objective == Objective::Training {
+                "population annealing"
+            } else {
+                "an evolutionary search with gradient steps"
+            },
             settings.objective.key(),
             blend.projections().count()
         ),
