@@ -66,7 +66,7 @@ pub fn compare(arguments: &Arguments, common: &Common) -> Result<()> {
     };
     emit(
         common,
-        || comparison.entries.iter().map(json).collect(),
+        || Vec::from_iter(comparison.entries.iter().map(json)),
         || {
             format!(
                 "{}\n{}",

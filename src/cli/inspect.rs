@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::args::{Common, TableOptions};
-use super::output::{emit, merged, table_warnings};
+use super::output::{Streamed, emit, merged, table_warnings};
 use crate::Result;
 use crate::data::formula;
 use crate::data::table::Row;
@@ -11,6 +11,13 @@ use crate::figure::{Cell, DataTable};
 use crate::study::describe::Description;
 use crate::study::percentages;
 use crate::text::{Choice, counted, decimals, list};
+
+#[derive(serde::Serialize)]
+struct Inspection<A> {
+    #[serde(flatten)]
+    summary: serde_json::Value,
+    alloys: A,
+}
 
 pub fn inspect(options: &TableOptions, common: &Common) -> Result<()> {
     let reading = options.project(common)?.table.read()?;
@@ -20,16 +27,17 @@ pub fn inspect(options: &TableOptions, common: &Common) -> Result<()> {
     let json = || {
         let alloy = |row: &Row| json!({ "line": row.line, "at_percent": row.composition.as_ref().map(|c| percentages(c.parts())), "target": row.value, "notes": row.notes });
         eprintln!("{}: {}", reading.name, reading.guesses.join(" "));
-        json!({
+        let summary = json!({
             "elements": reading.elements(),
             "targets": reading.candidates(),
             "target": reading.target.as_ref().map(|target| &target.name),
             "guesses": reading.guesses,
             "warnings": warnings,
             "unknown_phase_words": Vec::from_iter(unknown.clone().map(|word| &word.0)),
-            "alloys": Vec::from_iter(reading.used().map(alloy)),
+
             "skipped": Vec::from_iter(skipped().map(|row| json!({ "line": row.line, "reason": row.skipped }))),
-        })
+        });
+        Inspection { summary, alloys: Streamed(reading.used().map(alloy)) }
     };
     emit(common, json, || {
         let row = |row: &Row| -> Vec<Cell> {
@@ -108,5 +116,5 @@ pub fn describe(formulas: &[String], common: &Common) -> Result<()> {
             DataTable::new("", ["Rule of thumb says", "Rule", "Scope", "Source"]).with_rows(rules),
         )
     };
-    emit(common, || described.iter().map(json).collect(), || described.iter().map(text).collect())
+    emit(common, || described.iter().map(json).collect::<Vec<_>>(), || described.iter().map(text).collect())
 }

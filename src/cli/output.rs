@@ -8,12 +8,18 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::Common;
 use crate::data::table::{Checks, Reading};
+use crate::error::input;
 use crate::job::Job;
 use crate::text::counted;
 use crate::{Error, Result};
 
-pub fn emit(common: &Common, json: impl FnOnce() -> serde_json::Value, text: impl FnOnce() -> String) -> Result<()> {
-    let output = if common.json { format!("{}\n", json()) } else { text() };
+pub fn emit<J: serde::Serialize>(
+    common: &Common,
+    json: impl FnOnce() -> J,
+    text: impl FnOnce() -> String,
+) -> Result<()> {
+    let output =
+        if common.json { serde_json::to_string(&json()).map_err(|error| input!("{error}"))? + "\n" } else { text() };
     match std::io::stdout().lock().write_all(output.as_bytes()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         other => other.map_err(Error::file("standard output".as_ref())),
@@ -82,4 +88,13 @@ pub fn with_progress<T>(work: impl FnOnce(&Job) -> T) -> T {
         let _finished = finished;
         work(job)
     })
+}
+
+/// A JSON array whose items are made as they are written, since a tree of 100,000 of them takes much memory.
+pub struct Streamed<I>(pub I);
+
+impl<I: Iterator<Item: serde::Serialize> + Clone> serde::Serialize for Streamed<I> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
 }

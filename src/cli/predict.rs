@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::args::{Common, ReadingOptions};
-use super::output::{emit, merged, warn, with_progress};
+use super::output::{Streamed, emit, merged, warn, with_progress};
 use crate::Result;
 use crate::data::table::{Reading, Source, Table};
 use crate::error::{ensure, input};
@@ -123,7 +123,7 @@ pub fn predict(arguments: &Arguments, common: &Common) -> Result<()> {
     };
     emit(
         common,
-        || (0..answers.len()).map(json).collect(),
+        || Streamed((0..answers.len()).map(json)),
         || {
             let section = |(model, answers, remarks): &(&std::sync::Arc<Model>, Answers, Vec<String>)| {
                 let answers: Vec<Answer> = answers.iter().map(|answer| answer.1.clone()).collect();

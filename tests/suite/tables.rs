@@ -137,6 +137,42 @@ fn corrections_follow_their_rows_when_the_file_is_reloaded() {
     assert_eq!(Vec::from_iter(values), ["700", "555", "150"]);
 }
 
+/// A header and one alloy, then `rest`, as an ods workbook.
+fn ods(rest: &str) -> Vec<u8> {
+    let cell = |text: &str| {
+        format!(r#"<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>"#)
+    };
+    let row = |cells: [&str; 2]| format!("<table:table-row>{}</table:table-row>", cells.map(cell).concat());
+    let rows = row(["Alloy", "HV"]) + &row(["CoNi", "150"]) + rest;
+    let content = format!(
+        r#"<office:document-content><table:table table:name="a">{rows}</table:table></office:document-content>"#
+    );
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, text) in [
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", "<m/>"),
+        ("content.xml", &content),
+    ] {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut archive, text.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn repeats_in_an_ods_count_against_the_limits_only_if_they_are_filled() {
+    let block = |rows: usize, columns: usize, value: &str| {
+        format!(
+            r#"<table:table-row table:number-rows-repeated="{rows}"><table:table-cell {value} table:number-columns-repeated="{columns}"/></table:table-row>"#
+        )
+    };
+    let read = |rest: String| opened("t.ods", &ods(&rest));
+    assert_eq!(alloys(&read(block(1_000_000, 16_000, "")).unwrap()), [(alloy("CoNi"), Some(Value::Number(150.0)))]);
+    let one = r#"office:value-type="float" office:value="1""#;
+    assert!(read(block(1_000_000, 90, one)).unwrap_err().to_string().contains("100,000 rows"));
+    assert!(read(block(90_000, 1_000, one)).unwrap_err().to_string().contains("1 GB"));
+}
+
 #[test]
 fn bad_files_are_refused_by_name() {
     let (long, wide) = (format!("Alloy\n{}", "CoNi\n".repeat(MAX_ROWS + 99)), "1,".repeat(2001));

@@ -1,13 +1,13 @@
 //! From a file or pasted text to sheets of cells, within the limits.
 
-use std::io::Cursor;
+use std::io::{BufReader, Cursor};
 use std::path::Path;
 
 use calamine::{Data, DataType, Reader, Sheets};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
-use super::separator;
 use super::sheet::{Cells, Sheet, SheetRow};
+use super::{ods_extent, separator};
 use crate::error::{ensure, input};
 use crate::text::grouped;
 use crate::{Error, Result};
@@ -69,6 +69,12 @@ fn workbook(name: &str, bytes: &[u8]) -> Result<Vec<Sheet>> {
             sizes.fold(0, u64::saturating_add) <= MAX_UNPACKED_BYTES,
             "{name} unpacks to more than the limit of 1 GB."
         );
+        if let Ok(content) = archive.by_name("content.xml") {
+            let extent = ods_extent::measure(BufReader::new(content));
+            check_size(name, extent.filled_rows, extent.columns)?;
+            let bytes = extent.cells.saturating_mul(size_of::<(Data, String)>());
+            ensure!(bytes as u64 <= MAX_UNPACKED_BYTES, "{name} unpacks to more than the limit of 1 GB.");
+        }
     }
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|e| damaged(&e))?;
     let mut sheets = Vec::new();
@@ -80,6 +86,11 @@ fn workbook(name: &str, bytes: &[u8]) -> Result<Vec<Sheet>> {
                 Err(calamine::XlsxError::NotAWorksheet(_)) => continue,
                 other => other.map_err(|e| damaged(&e))?,
             };
+            while let Some(cell) = cells.next_cell().map_err(|e| damaged(&e))? {
+                builder.put(cell.get_position(), &cell.get_value().clone().into())?;
+            }
+        } else if let Sheets::Xlsb(xlsb) = &mut workbook {
+            let mut cells = xlsb.worksheet_cells_reader(&title).map_err(|e| damaged(&e))?;
             while let Some(cell) = cells.next_cell().map_err(|e| damaged(&e))? {
                 builder.put(cell.get_position(), &cell.get_value().clone().into())?;
             }
@@ -95,6 +106,12 @@ fn workbook(name: &str, bytes: &[u8]) -> Result<Vec<Sheet>> {
     }
     ensure!(!sheets.is_empty(), "{name} is empty.");
     Ok(sheets)
+}
+
+fn check_size(name: &str, rows: usize, columns: usize) -> Result<()> {
+    ensure!(columns <= MAX_COLUMNS, "{name} has more than the limit of {} columns.", grouped(MAX_COLUMNS));
+    ensure!(rows <= MAX_ROWS + MAX_HEADER_ROWS, "{name} has more than the limit of {} rows.", grouped(MAX_ROWS));
+    Ok(())
 }
 
 struct Builder<'a> {
@@ -116,17 +133,10 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn check_width(&self, width: usize) -> Result<()> {
-        ensure!(width <= MAX_COLUMNS, "{} has more than the limit of {} columns.", self.file, grouped(MAX_COLUMNS));
-        Ok(())
-    }
-
     fn push(&mut self, line: usize, cells: Cells) -> Result<()> {
-        self.check_width(cells.width())?;
-        self.sheet.rows.extend((cells.width() > 0).then_some(SheetRow { line, cells }));
-        let fits = self.sheet.rows.len() <= MAX_ROWS + MAX_HEADER_ROWS;
-        ensure!(fits, "{} has more than the limit of {} rows.", self.file, grouped(MAX_ROWS));
-        Ok(())
+        let width = cells.width();
+        self.sheet.rows.extend((width > 0).then_some(SheetRow { line, cells }));
+        check_size(self.file, self.sheet.rows.len(), width)
     }
 
     fn put(&mut self, (row, column): (u32, u32), value: &Data) -> Result<()> {
@@ -145,7 +155,7 @@ impl<'a> Builder<'a> {
             self.end_row()?;
             self.line = line;
         }
-        self.check_width(column + 1)?;
+        check_size(self.file, 0, column + 1)?;
         self.cells.resize(self.cells.len().max(column + 1), String::new());
         self.cells[column] = text;
         Ok(())

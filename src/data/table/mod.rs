@@ -12,6 +12,7 @@ mod filter;
 mod header;
 mod layout;
 pub mod number;
+mod ods_extent;
 mod reading;
 mod separator;
 mod sheet;
