@@ -4,6 +4,9 @@ use faer::linalg::solvers::{DenseSolveCore, Solve};
 use faer::{Mat, Side};
 use ndarray::{Array2, ArrayView2, Axis};
 
+use rand::distr::Distribution;
+use rand::distr::weighted::WeightedIndex;
+
 use super::kernel::{Kernel, Surface};
 use super::stats::{Scaler, at_most};
 use crate::job::{Job, Seed};
@@ -24,16 +27,15 @@ pub struct Fit {
     pub left_out: Array2<f64>,
 }
 
-/// `y` must be centred.
-pub fn fit(x: ArrayView2<f64>, y: ArrayView2<f64>, seed: Seed, job: &Job) -> Fit {
-    let mut scaler = Scaler::standard(x);
-    let rows = at_most(TUNING_ROWS, x.nrows(), seed.child(0));
+/// `y` must be centred. `scaler` gives the relative scales of the inputs that tuning starts from.
+pub fn fit(x: ArrayView2<f64>, mut scaler: Scaler, y: ArrayView2<f64>, seed: Seed, job: &Job) -> Fit {
+    let rows = spread_rows(&scaler.apply(x), TUNING_ROWS, seed.child(0));
     let (factors, noise) =
         tune(&scaler.apply(x.select(Axis(0), &rows).view()), &matrix(y.select(Axis(0), &rows).view()), job);
     scaler.factors.iter_mut().zip(factors).for_each(|(factor, tuned)| *factor *= tuned);
     let x = scaler.apply(x);
-    let centres = x
-        .select(Axis(0), &at_most(if job.is_stopped() { TUNING_ROWS } else { MOST_CENTRES }, x.nrows(), seed.child(1)));
+    let count = if job.is_stopped() { TUNING_ROWS } else { MOST_CENTRES };
+    let centres = x.select(Axis(0), &spread_rows(&x, count, seed.child(1)));
     let (weights, left_out) = condition(&x, &centres, y, noise)
         .unwrap_or_else(|| (Array2::zeros((centres.nrows(), y.ncols())), Array2::zeros(y.dim())));
     job.advance(0.2);
@@ -41,6 +43,30 @@ pub fn fit(x: ArrayView2<f64>, y: ArrayView2<f64>, seed: Seed, job: &Job) -> Fit
         surface: Surface::new(Kernel::Matern, scaler, centres.view(), weights.view(), vec![0.0; y.ncols()]),
         left_out,
     }
+}
+
+/// Up to `count` rows, each drawn with a chance that grows with its distance from those before it. A plain sample
+/// would be spent on whichever system was measured most densely.
+fn spread_rows(x: &Array2<f64>, count: usize, seed: Seed) -> Vec<usize> {
+    if x.nrows() <= count {
+        return (0..x.nrows()).collect();
+    }
+    let (rows, mut rng) = (at_most(8 * MOST_CENTRES, x.nrows(), seed), seed.child(0).rng());
+    let columns = Vec::from_iter(
+        x.columns().into_iter().map(|column| Vec::from_iter(rows.iter().map(|&row| column[row] as f32))),
+    );
+    let (mut gaps, mut squares, mut drawn) = (vec![1e9f32; rows.len()], vec![0.0; rows.len()], Vec::new());
+    while let Some(weights) = WeightedIndex::new(&gaps).ok().filter(|_| drawn.len() < count) {
+        let next = weights.sample(&mut rng);
+        squares.fill(0.0);
+        for column in &columns {
+            let centre = column[next];
+            squares.iter_mut().zip(column).for_each(|(square, value)| *square += (value - centre) * (value - centre));
+        }
+        gaps.iter_mut().zip(&squares).for_each(|(gap, &square)| *gap = gap.min(square));
+        drawn.push(rows[next]);
+    }
+    drawn
 }
 
 fn matrix(array: ArrayView2<f64>) -> Mat<f64> {
@@ -106,7 +132,7 @@ fn condition(
 fn tune(x: &Array2<f64>, y: &Mat<f64>, job: &Job) -> (Vec<f64>, f64) {
     let inputs = x.ncols();
     let total_variance = x.var_axis(Axis(0), 0.0).sum().max(1e-12);
-    let start = -0.5 * total_variance.ln() - 0.5;
+    let start = -0.5 * total_variance.ln() - 0.2;
     // The shared logarithm, that of the noise, then each input's own.
     let mut logs = [vec![0.0, -3.0], vec![0.0; inputs]].concat();
     let factors = |logs: &[f64]| -> Vec<f64> { logs[2..].iter().map(|own| (start + logs[0] + own).exp()).collect() };

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::calibration::{Calibration, MEMBERS};
+use super::scale::Scale;
 use super::statistics::Statistics;
 use crate::data::{Block, Dataset, ElementTable, Fractions, Target};
 use crate::job::{Job, Seed};
@@ -26,10 +27,9 @@ const TREES: usize = 160;
 /// The training rows with each composition once, so that leaving an alloy out leaves out its repeats too.
 pub struct Examples {
     fractions: Fractions,
-    /// The classes' shares, or the standardised mean of the values.
+    /// The classes' shares, or the mean of the values on their `scale`.
     targets: Array2<f64>,
-    /// For numbers: from the values to `targets`.
-    scaler: Option<Scaler>,
+    scale: Option<Scale>,
     /// The rows of the data set that each example stands for.
     groups: Vec<Vec<usize>>,
     statistics: Statistics,
@@ -37,24 +37,22 @@ pub struct Examples {
 
 impl Examples {
     pub fn new(data: &Dataset, table: &ElementTable) -> Self {
-        let (groups, mut rows) = (composition_groups(data), data.target.matrix());
-        // One mistyped value must not bend the whole model.
-        if let Some([low, high]) = data.target.numbers().and_then(range_without_wild_values) {
-            rows.mapv_inplace(|value| value.clamp(low, high));
-        }
+        let (groups, scale) = (composition_groups(data), data.target.numbers().map(Scale::new));
+        let mut rows = data.target.matrix();
+        // A few mistyped values must not bend the whole model.
+        let [low, high] = data.target.numbers().and_then(range_without_wild_values).unwrap_or([f64::MIN, f64::MAX]);
+        scale.iter().for_each(|scale| rows.mapv_inplace(|value| scale.apply(value.clamp(low, high))));
         let mean = |(group, output): (usize, usize)| {
             groups[group].iter().map(|&row| rows[[row, output]]).sum::<f64>() / groups[group].len() as f64
         };
-        let means = Array2::from_shape_fn((groups.len(), rows.ncols()), mean);
-        let scaler = data.target.numbers().map(|_| Scaler::standard(means.view()));
         let firsts: Vec<usize> = groups.iter().map(|rows| rows[0]).collect();
         Self {
             fractions: Fractions {
                 elements: data.elements().to_vec(),
                 values: data.fractions.values.select(Axis(0), &firsts),
             },
-            targets: scaler.as_ref().map_or_else(|| means.clone(), |scaler| scaler.apply(means.view())),
-            scaler,
+            targets: Array2::from_shape_fn((groups.len(), rows.ncols()), mean),
+            scale,
             groups,
             statistics: Statistics::new(data.elements(), table),
         }
@@ -102,7 +100,7 @@ impl Examples {
 pub struct Blend {
     statistics: Statistics,
     maps: Vec<Bundle>,
-    /// On the composition, and on physical statistics. Both give departures from `centre`.
+    /// On the composition, and on that with physical statistics. Both give departures from `centre`.
     processes: [Surface; 2],
     centre: Vec<f64>,
     trees: Forest,
@@ -116,10 +114,13 @@ impl Blend {
         let x = statistics.matrix(examples.fractions.block());
         let centre = y.mean_axis(Axis(0)).unwrap_or_default();
         let process = |at: usize| {
-            let x = x.slice(s![.., [statistics.composition_columns(), statistics.physical_columns()][at].clone()]);
-            gaussian_process::fit(x, (y - &centre).view(), seed.child(at), &job.part(0.25))
+            let x = x.slice(s![.., ..statistics.process_widths()[at]]);
+            let mut scaler = Scaler::standard(x);
+            // Halfway to standardised: in full, a trace of a rare element would count as much as a principal one.
+            scaler.factors.iter_mut().filter(|_| at == 0).for_each(|factor| *factor = factor.sqrt());
+            gaussian_process::fit(x, scaler, (y - &centre).view(), seed.child(at), &job.part(0.25))
         };
-        let tried = (x.ncols() as f64 * if y.ncols() == 1 { 0.6 } else { 0.3 }) as usize;
+        let tried = (x.ncols() as f64 * if y.ncols() == 1 { 0.4 } else { 0.15 }) as usize;
         let trees = || Forest::extra(x.view(), y.view(), TREES, tried, seed.child(2), &job.part(0.2));
         let (processes, ((maps, by_maps), (trees, by_trees))) = rayon::join(
             || rayon::join(|| process(0), || process(1)),
@@ -131,7 +132,7 @@ impl Blend {
         left_out.slice_mut(s![.., 1, ..-1]).assign(&(&processes.0.left_out + &centre));
         left_out.slice_mut(s![.., 2, ..-1]).assign(&(&processes.1.left_out + &centre));
         left_out.index_axis_mut(Axis(1), 3).assign(&by_trees);
-        let calibration = Calibration::fit(&left_out, &examples.groups, target, examples.scaler.clone());
+        let calibration = Calibration::fit(&left_out, &examples.groups, target, examples.scale);
         Self {
             statistics,
             maps,
@@ -144,17 +145,16 @@ impl Blend {
 
     pub(super) fn fits(&self, target: &Target) -> bool {
         let (statistics, width) = (&self.statistics, target.width());
-        let is_calibrated = match &self.calibration {
-            Calibration::Classes { .. } => target.classes().is_some(),
-            Calibration::Numbers { scaler, .. } => target.numbers().is_some() && scaler.fits(1),
-        };
-        is_calibrated
+        matches!(self.calibration, Calibration::Classes { .. }) == target.classes().is_some()
             && statistics.is_whole()
             && self.centre.len() == width
             && !self.maps.is_empty()
             && self.maps.iter().all(|bundle| bundle.fits(width))
-            && self.processes[0].fits(statistics.composition_columns().len(), width)
-            && self.processes[1].fits(statistics.physical_columns().len(), width)
+            && self
+                .processes
+                .iter()
+                .zip(statistics.process_widths())
+                .all(|(process, inputs)| process.fits(inputs, width))
             && self.trees.fits(statistics.width(), width)
     }
 
@@ -179,8 +179,9 @@ impl Blend {
             out.fill(EMPTY_STRIP);
             vectorised!(simd => {
                 self.statistics.fill(simd, block.elements, &fractions, &mut x);
-                self.processes[0].accumulate(simd, &x[self.statistics.composition_columns()], &mut out[..width]);
-                self.processes[1].accumulate(simd, &x[self.statistics.physical_columns()], &mut out[outputs..][..width]);
+                for (at, inputs) in self.statistics.process_widths().into_iter().enumerate() {
+                    self.processes[at].accumulate(simd, &x[..inputs], &mut out[at * outputs..][..width]);
+                }
                 self.trees.accumulate(simd, &x, |_| u64::MAX >> (STRIP - rows.nrows()), &mut out[2 * outputs..]);
             });
             for (at, strip) in out.iter().enumerate() {

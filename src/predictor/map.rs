@@ -43,7 +43,13 @@ impl Map {
         }
         let (places, y) = (projection.place(data.block()), data.target.matrix());
         let target = Scaler::standard(y.view());
-        let fit = gaussian_process::fit(places.view(), target.apply(y.view()).view(), seed, job);
+        let fit = gaussian_process::fit(
+            places.view(),
+            Scaler::standard(places.view()),
+            target.apply(y.view()).view(),
+            seed,
+            job,
+        );
         Self { projection, head: Head::Surface(fit.surface.unscaled(&target)) }
     }
 

@@ -5,6 +5,7 @@ mod calibration;
 mod domain;
 mod inputs;
 mod map;
+mod scale;
 mod statistics;
 
 pub use blend::{Blend, Examples};

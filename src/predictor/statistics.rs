@@ -69,12 +69,9 @@ impl Statistics {
         self.elements.len() + 2 + 3 * self.properties.len()
     }
 
-    pub fn composition_columns(&self) -> std::ops::Range<usize> {
-        0..self.elements.len()
-    }
-
-    pub fn physical_columns(&self) -> std::ops::Range<usize> {
-        self.elements.len()..self.elements.len() + 2 + 2 * MAIN_COUNT
+    /// The inputs of the two Gaussian processes: the fractions, then those with the main physical statistics too.
+    pub fn process_widths(&self) -> [usize; 2] {
+        [self.elements.len(), self.elements.len() + 2 + 2 * MAIN_COUNT]
     }
 
     pub fn matrix(&self, block: Block) -> Array2<f64> {

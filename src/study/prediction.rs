@@ -74,13 +74,22 @@ pub(super) fn value_of(target: &Target, outputs: &[f64]) -> Value {
 
 impl Prediction {
     fn bare(alloy: &Composition, target: &Target, outputs: &[f64], map: Option<[f64; 2]>, in_domain: bool) -> Self {
+        // A quantity that was never measured below zero is taken to stop there.
+        let least = || {
+            if target.numbers().is_some_and(|all| all.iter().all(|&value| value >= 0.0)) {
+                outputs[0].min(0.0)
+            } else {
+                f64::MIN
+            }
+        };
+        let floored = |low: f64| if low < 0.0 { low.max(least()) } else { low };
         Self {
             alloy: alloy.clone(),
             map,
             prediction: value_of(target, outputs),
             probabilities: target.classes().map(|names| names.iter().cloned().zip(outputs.iter().copied()).collect()),
             interval: (target.classes().is_none() && outputs[1] > 0.0)
-                .then(|| [outputs[0] - outputs[1], outputs[0] + outputs[1]]),
+                .then(|| [floored(outputs[0] - outputs[1]), outputs[0] + outputs[1]]),
             in_domain,
             reason: None,
             map_says: None,

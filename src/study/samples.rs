@@ -118,7 +118,7 @@ impl Samples {
         let [low, high] = range_without_wild_values(values)?;
         let wild = values.iter().zip(&self.origins).filter(|(value, _)| !(low..=high).contains(*value));
         Some(format!(
-            "\"{}\" is far outside the other values ({} to {}) in {}. Check for a slip: it dominates every score.",
+            "\"{}\" is far outside the other values ({} to {}) in {}. Check for a slip or another unit: it dominates every score, and the ensemble learns it as the end of that range.",
             self.target,
             significant(low, 3),
             significant(high, 3),
