@@ -56,6 +56,13 @@ fn every_way_of_saving_gives_the_same_alloys() {
 }
 
 #[test]
+fn a_column_is_found_without_its_unit_unless_that_is_ambiguous() {
+    let text = "Alloy,Hardness,YS,YS,Ratio\n-,(HV),(MPa),(ksi),-\nCoNi,150,200,29,0.5\nAlNi,300,400,58,0.7\n";
+    let reading = table(text).read().unwrap();
+    assert_eq!(["hardness", "YS", "Ratio"].map(|name| reading.column(name).ok()), [Some(1), None, Some(4)]);
+}
+
+#[test]
 fn chinese_headers_survive_their_code_page() {
     let text = "合金成分,维氏硬度测量结果\nCoCrNi,200\nAlCoCrNi,500\n";
     let reading = opened("gbk.csv", &encoding_rs::GBK.encode(text).0).unwrap().read().unwrap();

@@ -71,7 +71,9 @@ impl Header {
         };
         let (mut names, mut captions, mut taken) = (Vec::new(), Vec::<String>::new(), HashSet::new());
         for column in 0..width {
-            let (above, below) = (upper.get(column), lower.get(column));
+            let above = upper.get(column);
+            // In a row of units, a dash stands for none.
+            let below = Some(lower.get(column)).filter(|&cell| above.is_empty() || cell != "-").unwrap_or_default();
             let spans_this = above.is_empty() && !below.is_empty();
             captions.push(if spans_this { captions.last().cloned().unwrap_or_default() } else { above.into() });
             let is_element_below = element_columns::header(below).is_some() && element_columns::header(above).is_none();

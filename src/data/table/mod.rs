@@ -56,13 +56,17 @@ impl Table {
     }
 }
 
-/// The column that a header, or a number from 1, names.
+/// The column that a header, or a number from 1, names. A unit in brackets may be left out, if only one column fits.
 pub fn find_column<S: AsRef<str>>(names: &[S], wanted: &str) -> Result<usize> {
     let names = || names.iter().map(AsRef::as_ref);
     let count = names().count();
+    let is_without_unit = |name: &str| name.rsplit_once(['(', '[']).is_some_and(|(bare, _)| fold(bare) == fold(wanted));
+    let without_unit =
+        || names().position(is_without_unit).filter(|_| names().filter(|name| is_without_unit(name)).count() == 1);
     (names().position(|name| name == wanted))
         .or_else(|| names().position(|name| fold(name) == fold(wanted)))
         .or_else(|| wanted.trim().parse::<usize>().ok().filter(|n| (1..=count).contains(n)).map(|n| n - 1))
+        .or_else(without_unit)
         .ok_or_else(|| {
             let shown = list(names().take(60).map(|name| format!("\"{name}\"")));
             input!("There is no column \"{wanted}\". The columns are {shown}{}.", if count > 60 { ", …" } else { "" })

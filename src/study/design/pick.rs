@@ -9,6 +9,8 @@ use crate::text::choices;
 const SAME_AS_MEASURED: f64 = 0.01;
 /// Informative picks are made among this share of the candidates, the most promising.
 const PROMISING: f64 = 0.25;
+/// In half-widths of the 90% interval.
+const OPTIMISM: f64 = 0.5;
 
 choices! {
     #[derive(Default)]
@@ -33,24 +35,29 @@ pub fn pick<'a>(
     let (model, mut pool) = (&screening.model, screening.pool());
     pool.retain(|candidate| region.is_none_or(|region| contains(region, candidate.place)));
     let domain = model.domain();
-    if strategy == Strategy::Informative {
-        let outputs = model.outputs(
-            Fractions::new(&Vec::from_iter(pool.iter().map(|candidate| candidate.alloy.clone()))).block(),
-            screening.map_only,
-        );
+    let alloys = Fractions::new(&Vec::from_iter(pool.iter().map(|candidate| candidate.alloy.clone())));
+    let outputs = model.outputs(alloys.block(), screening.map_only);
+    let want = &screening.goal.want;
+    if strategy == Strategy::Likely && matches!(want, Want::Max | Want::Min) {
+        // Here to work is to beat what is known, and of two equal predictions the less certain one is likelier to.
+        let hope = |row: usize| want.merit(pool[row].value) + OPTIMISM * outputs[[row, 1]];
+        let mut ranked: Vec<_> = (0..pool.len()).map(|row| (hope(row), pool[row])).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        pool = ranked.into_iter().map(|ranked| ranked.1).collect();
+    } else if strategy == Strategy::Informative {
         let cutoff = screening
             .sample
             .get((PROMISING * screening.sample.len() as f64) as usize + count)
-            .map(|last| screening.goal.want.merit(last.value));
-        let doubt = |row: usize| match screening.goal.want {
+            .map(|last| want.merit(last.value));
+        let doubt = |row: usize| match want {
             Want::Class(_) => -outputs.row(row).iter().map(|&p| p * p.max(1e-12).ln()).sum::<f64>(),
             // A lone map has no spread, so there the distance from measured alloys stands in for it.
             _ if outputs[[row, 1]] == 0.0 => domain.nearest(&pool[row].alloy, 1)[0].distance,
             _ => outputs[[row, 1]],
         };
         let is_promising = |row: usize| {
-            matches!(screening.goal.want, Want::Class(_)) && pool[row].value > 0.3
-                || cutoff.is_none_or(|cutoff| screening.goal.want.merit(pool[row].value) >= cutoff)
+            matches!(want, Want::Class(_)) && pool[row].value > 0.3
+                || cutoff.is_none_or(|cutoff| want.merit(pool[row].value) >= cutoff)
         };
         let mut ranked: Vec<_> = (0..pool.len()).map(|row| (is_promising(row), doubt(row), pool[row])).collect();
         ranked.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
