@@ -160,7 +160,7 @@ impl TableOptions {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Reading a table (COL is a header, or a number from 1)")]
 pub struct ReadingOptions {
     /// The column of measured phases or values
@@ -205,7 +205,20 @@ fn phase_word(text: &str) -> Result<(String, Phase), String> {
     })
 }
 
+pub fn usage_error(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
+}
+
 impl ReadingOptions {
+    /// Exits if any option was given, as there is no table for it to act on.
+    pub fn require_file(&self, file: Option<&PathBuf>) {
+        if file.is_none() && *self != Self::default() {
+            usage_error(
+                "the options for reading a table need --file. A formula states its own unit: \"Fe70Cr30 (wt%)\"",
+            );
+        }
+    }
+
     pub fn applied_to(&self, mut table: Table) -> Table {
         let layout = &mut table.sources[0].choices;
         layout.sheet = self.sheet.clone().or(layout.sheet.take());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::args::{Common, ReadingOptions};
+use super::args::{Common, ReadingOptions, usage_error};
 use super::output::{Streamed, emit, merged, warn, with_progress};
 use crate::Result;
 use crate::data::table::{Reading, Source, Table};
@@ -37,10 +37,6 @@ pub struct Arguments {
 /// Each with its value of x, in a series.
 type Answers = Vec<(Option<f64>, Answer)>;
 
-fn usage_error(message: &str) -> ! {
-    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
-}
-
 pub(super) fn read_list(path: &Path, options: &ReadingOptions) -> Result<Reading> {
     let reading = options.applied_to(Table::new(Source::open(path)?)).read()?;
     eprintln!("{}: {}", reading.name, reading.layout_guesses().join(" "));
@@ -56,6 +52,7 @@ pub fn predict(arguments: &Arguments, common: &Common) -> Result<()> {
     if formulas.is_empty() == arguments.file.is_none() {
         usage_error("give either formulas or --file TABLE");
     }
+    arguments.reading.require_file(arguments.file.as_ref());
     let reading = arguments.file.as_ref().map(|file| read_list(file, &arguments.reading)).transpose()?;
     let project = match path {
         Some(path) => common.project(path)?,

@@ -27,7 +27,7 @@ pub struct Arguments {
     #[arg(long, value_name = "EL,…", value_delimiter = ',', required_unless_present = "file", conflicts_with = "file")]
     elements: Vec<Element>,
     /// Rank the alloys of this table
-    #[arg(long, value_name = "TABLE")]
+    #[arg(long, value_name = "TABLE", conflicts_with_all = ["min", "max", "step", "count", "range", "require"])]
     file: Option<PathBuf>,
     /// A class, max, min, or a value to come near
     #[arg(long, allow_negative_numbers = true)]
@@ -130,6 +130,7 @@ impl Arguments {
 }
 
 pub fn screen(arguments: &Arguments, common: &Common) -> Result<()> {
+    arguments.reading.require_file(arguments.file.as_ref());
     let project = common.project(&arguments.project)?;
     let model = project.model(arguments.model.as_deref())?;
     let (goal, mut lines) = (arguments.goal(&project, model)?, Vec::new());

@@ -134,6 +134,10 @@ impl Phases {
     fn add_word(&mut self, word: &str) -> bool {
         let compact: String = word.chars().filter(|c| !"_${}\\".contains(*c)).collect();
         let lower = word.to_lowercase().replace("ordered", "ordered ");
+        // A space group only repeats the structure, and `Im-3m` is no intermetallic.
+        let lower = ["im-3m", "fm-3m", "pm-3m", "im3m", "fm3m", "pm3m", "p63/mmc"]
+            .iter()
+            .fold(lower, |text, group| text.replace(group, " "));
         let parts: Vec<&str> =
             lower.split(|c: char| !c.is_alphanumeric() && c != '?').filter(|p| !p.is_empty()).collect();
         let is_in = |list: &str, part: &str| list.split(' ').any(|known| known == part);
@@ -257,7 +261,9 @@ fn is_compound(word: &str) -> bool {
     // Capitals alone are more often an abbreviation (BCP, SPS) than a compound, and lower case alone a word.
     let is_mixed_case = named.contains(char::is_lowercase) && named.contains(char::is_uppercase);
     let is_marked = is_mixed_case || named.contains(|c: char| c.is_ascii_digit());
+    // `FC` and `HCC` are slips of FCC and HCP.
     elements.len() >= 2
+        && !elements[0].is_any_of("F H")
         && !parsed.is_designation
         && (is_marked || (elements.len() == 2 && elements[1].is_anion() && !elements[0].is_anion()))
 }

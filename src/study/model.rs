@@ -127,7 +127,8 @@ impl Model {
 
     /// Which model this is, for a caption.
     pub fn caption(&self) -> String {
-        format!("{}: {}, {}", self.samples.scope(), self.method_label(), counted(self.samples.data.rows(), "alloy"))
+        let scope = self.samples.scope().replacen(&self.samples.target, &self.name, 1);
+        format!("{scope}: {}, {}", self.method_label(), counted(self.samples.data.rows(), "alloy"))
     }
 
     /// Every score with its name, the held-out ones first.

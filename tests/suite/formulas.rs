@@ -36,6 +36,7 @@ fn an_unknown_word_matters_unless_a_compound_is_already_named() {
     let read = |label| Phases::read(label, &Default::default()).map(|phases| phases.class(Scheme::Four));
     assert_eq!(read("FCC+zorp"), Err(vec!["zorp".into()]));
     assert_eq!(read("FCC, no sigma"), Err(vec!["no sigma".into()]));
+    assert_eq!((read("BCC+FC"), read("BCC (Im-3m)")), (Err(vec!["FC".into()]), Ok(Some("BCC"))));
     assert_eq!(read("FCC+Laves+zorp"), Ok(Some("other")));
 }
 

@@ -2,6 +2,7 @@ use alloymap::data::phase::Phase;
 use alloymap::data::table::{Checks, MAX_ROWS, Source, Table};
 use alloymap::data::{Composition, Value};
 use proptest::prelude::*;
+use rust_xlsxwriter::{Format, Worksheet};
 
 use crate::common::{alloy, assert_near, seeded, table};
 
@@ -82,6 +83,70 @@ fn columns_that_only_look_like_elements_are_left_out() {
     let mut table = table("No.,Al,Ni,Ti,B,y\n1,10,60,30,151,300\n2,20,50,30,139,420\n3,5,45,50,118,350\n");
     table.target.column = Some("y".into());
     assert_eq!(Vec::from_iter(table.read().unwrap().elements().iter().map(|e| e.symbol())), ["Al", "Ti", "Ni"]);
+}
+
+#[test]
+fn several_columns_that_only_look_like_elements_do_not_hide_one_another() {
+    for text in [
+        "Al,Co,Ni,Tm,B,y\n20,40,40,1700,160,1.5\n10,50,40,1750,170,2\n",
+        "Al,Co,Ni,Tm,V,y\n0.5,1,1,1700,11.2,1.5\n1,1,1,1650,11.6,2\n",
+    ] {
+        assert!(alloys(&table(text))[0].0.largest_difference(&alloy("AlCo2Ni2")) < 1e-9, "{text}");
+    }
+}
+
+#[test]
+fn a_unit_is_obeyed_however_it_is_stated() {
+    for text in [
+        "Fe (% by weight),Al (% by weight),y\n90,10,1.5\n80,20,2\n",
+        "Fe [Gew.-%],Al [Gew.-%],y\n90,10,1.5\n80,20,2\n",
+        "w(Fe)/%,w(Al)/%,y\n90,10,1.5\n80,20,2\n",
+        "Fe,Al,y\n90,10,1.5\n80,20,2\n\nAll compositions are in wt.%\n",
+        "Fe,Al,Unit,y\n90,10,wt%,1.5\n80,20,at%,2\n",
+    ] {
+        // 10/26.98 ÷ (10/26.98 + 90/55.85).
+        assert_near(alloys(&table(text))[0].0.parts()[1].1, 0.187, 1e-3);
+    }
+}
+
+#[test]
+fn rows_under_a_second_header_are_not_read_by_the_first() {
+    let lines = |header: &str| {
+        Vec::from_iter(skipped(&table(&format!("{CLEAN}\n{header}\n50,25,25,300\n"))).into_iter().map(|row| row.0))
+    };
+    assert_eq!((lines("Ti,Zr,Nb,HV"), lines("Al,Co,Ni,YS"), lines("Al,Co,Ni,HV")), (vec![6, 7], vec![6, 7], vec![6]));
+}
+
+#[test]
+fn nothing_but_an_uncertainty_is_dropped_from_a_value() {
+    let text = "Alloy,y\nCoNi,1.2e-9±1e-10\nAlNi,1.2±0.1e-9\nFeNi,450 ± 12 / 520 ± 3\nCrNi,410±21 (n=5)\n";
+    assert_eq!(Vec::from_iter(skipped(&table(text)).into_iter().map(|row| row.0)), [3, 4]);
+}
+
+#[test]
+fn a_bad_first_row_is_not_taken_for_a_header_and_a_stray_quote_hides_no_row() {
+    assert_eq!(skipped(&table("CoNi+TiC,200\nAlNi,300\nFeNi,400\n"))[0].0, 1);
+    let refusal = Source::from_text("t", "Alloy,Note\nCoNi,\"1/2 bar\nAlNi,\nFeNi,3\" bar\n").unwrap_err();
+    assert!(refusal.to_string().contains("row 2: a quotation mark"));
+}
+
+#[test]
+fn percent_formats_and_merged_formulas_of_a_workbook_are_read_as_they_look() {
+    let read = |fill: &dyn Fn(&mut Worksheet)| {
+        let mut workbook = rust_xlsxwriter::Workbook::new();
+        fill(workbook.add_worksheet());
+        alloys(&opened("t.xlsx", &workbook.save_to_buffer().unwrap()).unwrap())
+    };
+    let percent = read(&|sheet| {
+        sheet.write_row(0, 0, ["Fe", "Cr", "y"]).unwrap().write_row(1, 0, ["Bal.", "", "5"]).unwrap();
+        sheet.write_with_format(1, 1, 0.005, &Format::new().set_num_format("0.0%")).unwrap();
+    });
+    assert!(percent[0].0.largest_difference(&alloy("Fe99.5Cr0.5")) < 1e-9);
+    let merged = read(&|sheet| {
+        sheet.write_row(0, 0, ["Alloy", "y"]).unwrap().write_column(1, 1, [300, 200]).unwrap();
+        sheet.merge_range(1, 0, 2, 0, "CoNi", &Format::new()).unwrap();
+    });
+    assert_eq!(merged, [300.0, 200.0].map(|value| (alloy("CoNi"), Some(Value::Number(value)))));
 }
 
 #[test]

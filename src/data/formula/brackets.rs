@@ -56,7 +56,9 @@ pub fn resolve(terms: &[Term], doubt: Doubt) -> Vec<(Element, f64)> {
 
 /// Up to three elements in whole numbers, ending in B, C, N or O.
 fn is_compound(terms: &[Term]) -> bool {
+    // `(CN)` is a shared site, while BN is a compound.
     terms.len() <= 3
+        && !terms.iter().all(|term| term.element().is_some_and(|element| element.is_any_of("C N O")))
         && terms.iter().all(|term| term.element().is_some() && term.amount.unwrap_or(1.0).fract() == 0.0)
         && terms.last().and_then(Term::element).is_some_and(Element::is_anion)
 }

@@ -67,13 +67,13 @@ fn numbers_first(letters: &[Letter], x: Option<f64>) -> Result<Option<Terms>, Fa
     }
 }
 
-/// A warning for `Ti6Al4V`, which reads as molar amounts but is usually a designation without its dashes.
+/// A warning for `Ti6Al4V` and `TiAl6V4`, which read as molar amounts but are usually designations.
 pub fn without_dashes(terms: &[Term]) -> Option<String> {
-    let (last, others) = terms.split_last()?;
-    let amounts: Vec<f64> = others.iter().map(|term| term.amount).collect::<Option<_>>()?;
     let elements: Vec<Element> = terms.iter().map(Term::element).collect::<Option<_>>()?;
-    let total: f64 = amounts.iter().sum();
-    let is_likely = last.amount.is_none() && amounts.len() >= 2 && (8.0..70.0).contains(&total);
+    let written = |terms: &[Term]| terms.iter().map(|term| term.amount).collect::<Option<Vec<f64>>>();
+    let amounts =
+        written(terms.split_last()?.1).or_else(|| written(&terms[1..])).filter(|_| written(terms).is_none())?;
+    let is_likely = amounts.len() >= 2 && (8.0..70.0).contains(&amounts.iter().sum::<f64>());
     let dashed = amounts.iter().zip(&elements[1..]).map(|(amount, element)| format!("-{amount}{element}"));
     is_likely.then(|| {
         format!("Read as molar amounts. For the designation, write {}{}.", elements[0], String::from_iter(dashed))

@@ -7,7 +7,7 @@ mod syntax;
 
 use std::fmt;
 
-pub use spelling::stated_unit;
+pub use spelling::{stated_unit, with_plain_units};
 use syntax::{Body, Term};
 
 use super::table::number;

@@ -25,9 +25,33 @@ const UNITS: [(&str, Unit); 9] = [
 const COMMON: &str = "Al Ti V Cr Mn Fe Co Ni Cu Zn Zr Nb Mo Hf Ta W Re Ru Rh Pd Pt Ir Ag Au Sn Si Mg Y Sc C B N O Li \
                       Ba Ca Sr Ga Ge La Ce Gd Nd Be P";
 
+/// A header with other spellings of wt% and at% replaced by those.
+pub fn with_plain_units(text: &str) -> String {
+    const BY_WEIGHT: [&str; 12] = [
+        "w/w",
+        "(w%)",
+        "by weight",
+        "by mass",
+        "% mass",
+        "%mass",
+        "% weight",
+        "Gew.",
+        "Gew-",
+        "Masse-",
+        "масс.",
+        "мас.",
+    ];
+    const BY_ATOMS: [&str; 3] = ["% atomic", "% at)", "ат."];
+    let text: String = text.nfkc().collect();
+    // w(Mo) is the notation of Chinese standards.
+    let text = text.strip_prefix("w(").map_or(text.clone(), |rest| format!("wt% ({rest}"));
+    let text = BY_WEIGHT.iter().fold(text, |text, spelling| text.replace(spelling, " wt% "));
+    BY_ATOMS.iter().fold(text, |text, spelling| text.replace(spelling, " at% "))
+}
+
 /// The unit that a header or title states, as in `Al (at%)`, `Ni_wt` or `Weight fraction`.
 pub fn stated_unit(text: &str) -> Option<Unit> {
-    let lower = text.nfkc().collect::<String>().to_lowercase();
+    let lower = with_plain_units(text).to_lowercase();
     let words: Vec<_> = lower.split(|c: char| !c.is_alphabetic() && c != '%').filter(|w| !w.is_empty()).collect();
     let is_amount =
         |word: &&str| word.starts_with('%') || ["percent", "pct", "fraction", "frac", "ratio"].contains(word);

@@ -51,7 +51,19 @@ impl<'a> Amounts<'a> {
     }
 
     pub fn read(&self, rows: &[SheetRow]) -> Vec<RowComposition> {
-        rows.par_iter().with_min_len(256).map(|row| self.row(&row.cells)).collect()
+        let mut read: Vec<_> = rows.par_iter().with_min_len(256).map(|row| self.row(&row.cells)).collect();
+        let mut other_header = None;
+        for (row, read) in rows.iter().zip(&mut read) {
+            if let Some(is_same) = read.is_err().then(|| self.layout.repeats_header(&row.cells)).flatten() {
+                other_header = (!is_same).then_some(row.line);
+            }
+            if let Some(line) = other_header {
+                *read = Err(format!(
+                    "Row {line} starts a block with other columns. Save it as a table of its own, and append that."
+                ));
+            }
+        }
+        read
     }
 
     /// What keeps the table as a whole from being read.
@@ -99,12 +111,20 @@ impl<'a> Amounts<'a> {
         Ok(row)
     }
 
+    fn own_unit(&self, cells: &Cells) -> Option<Unit> {
+        formula::stated_unit(cells.get(self.layout.unit_column?))
+    }
+
     fn formula(&self, cells: &Cells) -> Option<Result<Parsed, String>> {
         let column = self.layout.formula?;
         let parse = |unit| formula::parse_in(cells.get(column), Context { unit, x: None });
-        let parsed = match parse(self.layout.formula_unit) {
+        let parsed = match parse(
+            self.layout.formula_unit.or(self.own_unit(cells).filter(|_| self.layout.elements.is_empty())),
+        ) {
             // The unit of the element columns also overrides a designation's wt%.
-            Ok(parsed) if parsed.is_designation => parse(self.layout.formula_unit.or(self.layout.column_unit)),
+            Ok(parsed) if parsed.is_designation => {
+                parse(self.own_unit(cells).or(self.layout.formula_unit).or(self.layout.column_unit))
+            }
             other => other,
         };
         let name = &self.layout.names()[column];
@@ -132,7 +152,10 @@ impl<'a> Amounts<'a> {
         }
         let parsed = formula.as_ref().and_then(|formula| formula.as_ref().ok());
         let designation = parsed.filter(|parsed| parsed.is_designation);
-        let unit = self.layout.column_unit.or(designation.map(|parsed| parsed.unit)).unwrap_or(Unit::Atomic);
+        let stated = self.own_unit(cells).or(self.layout.column_unit);
+        let unit = stated.or(designation.map(|parsed| parsed.unit)).unwrap_or(Unit::Atomic);
+        row.notes
+            .extend((stated.is_none() && unit == Unit::Weight).then(|| "Read in wt%, as its designation is.".into()));
         let lacks = |element: &Element| row.amounts.iter().all(|part| part.0 != *element);
         let named = designation.and_then(|parsed| parsed.composition.elements().next());
         let sum = row.sum();

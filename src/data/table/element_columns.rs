@@ -6,20 +6,25 @@ use super::header::Header;
 use super::number::{self, SheetMarks};
 use super::sheet::{SheetRow, sample};
 use crate::data::Element;
+use crate::data::formula::with_plain_units;
 
 /// Words that may stand beside the symbol in a header.
 const QUALIFIERS: &str = "at wt wgt mol mole molar mass weight atomic pct percent fraction frac ratio content amount \
-                          conc concentration comp composition nominal of in x site atpct wtpct";
+                          conc concentration comp composition nominal added of in x site atpct wtpct";
 
 /// Symbols that are as often something else: a target, a modulus, a volume, a melting point, a count.
 const DOUBTFUL: &str = "Y B V Tm H K S N P F U I Ra Pa Pd At In";
 
 /// The element of a header such as `ti`, `Ni_wt`, `Al(at%)`, `Nb,wt.%` or `Aluminium`.
 pub fn header(name: &str) -> Option<Element> {
-    let name = name.split_once(" #").map_or(name, |(name, _)| name);
-    let lower =
-        name.to_lowercase().replace("a-site", "").replace("b-site", "").replace("a site", "").replace("b site", "");
-    if name.len() > 40 || name.contains(|c: char| c.is_numeric() || "`±Δδ".contains(c)) {
+    let name = Some(name.split_once(" #").map_or(name, |(name, _)| name)).filter(|name| name.len() <= 40)?;
+    let lower = with_plain_units(name)
+        .to_lowercase()
+        .replace("a-site", "")
+        .replace("b-site", "")
+        .replace("a site", "")
+        .replace("b site", "");
+    if name.contains(|c: char| c.is_numeric() || "`±Δδ".contains(c)) {
         return None;
     }
     let words: Vec<_> = lower
@@ -77,8 +82,9 @@ impl Finder<'_> {
             }
         }
         let mut dropped = Vec::new();
-        while let Some(edge) = [0, group.len().saturating_sub(1)].into_iter().find(|&at| self.is_stranger(&group, at)) {
-            dropped.push(group.remove(edge));
+        while let Some(stranger) = self.stranger(&group) {
+            group.retain(|&column| column != stranger);
+            dropped.push(stranger);
         }
         (group, dropped)
     }
@@ -134,8 +140,9 @@ impl Finder<'_> {
 
     /// Molar ratios have no total to go by: a run of plain symbols on the same scale belongs with the others.
     fn completes(&self, run: &[usize], group: &[usize]) -> bool {
-        let is_plain = |&column: &usize| self.element(column).is_some_and(|e| !e.is_any_of(DOUBTFUL));
-        shared_total(&self.sums(group)).is_none() && run.iter().any(is_plain) && !self.is_out_of_scale(run, group)
+        shared_total(&self.sums(group)).is_none()
+            && run.iter().any(|&column| self.is_plain(column))
+            && !self.is_out_of_scale(run, group)
     }
 
     fn is_out_of_scale(&self, columns: &[usize], others: &[usize]) -> bool {
@@ -146,6 +153,25 @@ impl Finder<'_> {
         let is_percent = shared_total(&self.sums(&[columns, others].concat())).is_some();
         share(&|value| value < 0.0) > 0.2
             || (!is_percent && share(&|value| value > 3.0 * largest && (value > 100.0 || largest < 3.0)) > 0.5)
+    }
+
+    /// A column at either edge that is not an element. Two such, as `Tm` beside `B`, would hide each other, so an edge
+    /// also goes if any column between it and the plain symbols is a stranger to those.
+    fn stranger(&self, group: &[usize]) -> Option<usize> {
+        let last = group.len().checked_sub(1)?;
+        let edge = [0, last].into_iter().find(|&at| self.is_stranger(group, at)).or_else(|| {
+            let is_plain = |&column: &usize| self.is_plain(column);
+            let (start, end) = (group.iter().position(is_plain)?, group.iter().rposition(is_plain)?);
+            let is_foreign = |&column: &usize| self.is_stranger(&[&[column], &group[start..=end]].concat(), 0);
+            let sides = [(0, &group[..start]), (last, &group[end + 1..])];
+            let side = sides.into_iter().find(|side| side.1.iter().any(is_foreign))?;
+            shared_total(&self.sums(group)).is_none().then_some(side.0)
+        });
+        edge.map(|at| group[at])
+    }
+
+    fn is_plain(&self, column: usize) -> bool {
+        self.element(column).is_some_and(|element| !element.is_any_of(DOUBTFUL))
     }
 
     /// Whether the column at this edge of the group is not an element after all.
@@ -161,7 +187,13 @@ impl Finder<'_> {
         let has_unit = |c: &usize| self.header.names[*c].len() > 2;
         let is_odd = is_miscased || (!has_unit(&column) && rest.iter().all(has_unit));
         let is_doubtful = is_odd || (name.len() <= 2 && self.element(column).is_some_and(|e| e.is_any_of(DOUBTFUL)));
-        if (name == "y" && is_miscased) || self.is_out_of_scale(&[column], &rest) {
+        let counts_rows = || {
+            self.rows.len() > 3 && self.rows.iter().zip(1..20).all(|(row, n)| row.cells.get(column) == n.to_string())
+        };
+        if (name == "y" && is_miscased)
+            || (name.eq_ignore_ascii_case("n") && counts_rows())
+            || self.is_out_of_scale(&[column], &rest)
+        {
             return true;
         }
         // In AlxCoCrFeNi the sums are tightest without Al, but Al is all that tells the rows apart.

@@ -3,13 +3,14 @@
 use std::io::{BufReader, Cursor};
 use std::path::Path;
 
-use calamine::{Data, DataType, Reader, Sheets};
+use calamine::{Data, DataType, Dimensions, Reader, Sheets, Style};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
+use super::header::Content;
 use super::sheet::{Cells, Sheet, SheetRow};
 use super::{ods_extent, separator};
 use crate::error::{ensure, input};
-use crate::text::grouped;
+use crate::text::{grouped, significant};
 use crate::{Error, Result};
 
 pub const MAX_ROWS: usize = 100_000;
@@ -49,9 +50,13 @@ pub fn sheet_from_text(name: &str, text: &str) -> Result<Sheet> {
         let raw = &text.as_bytes()[start..reader.position().byte() as usize];
         line += 1 + raw.iter().take_while(|&&byte| byte == b'\n').count();
         start += raw.len();
-        let swallows_rows = record.iter().any(|cell| cell.trim_end().contains('\n'));
+        let is_quoted =
+            |cell: &str| String::from_utf8_lossy(raw).contains(&format!("\"{}\"", cell.replace('"', "\"\"")));
         ensure!(
-            !swallows_rows || raw.iter().filter(|&&byte| byte == b'"').count() % 2 == 0,
+            record
+                .iter()
+                .filter(|cell| cell.trim_end().contains('\n'))
+                .all(|cell| is_quoted(cell) || is_quoted(cell.trim_end())),
             "{name}, row {line}: a quotation mark is never closed, which would hide the rows after it. Remove it."
         );
         builder.push(line, Cells::new(&record))?;
@@ -86,9 +91,20 @@ fn workbook(name: &str, bytes: &[u8]) -> Result<Vec<Sheet>> {
                 Err(calamine::XlsxError::NotAWorksheet(_)) => continue,
                 other => other.map_err(|e| damaged(&e))?,
             };
-            while let Some(cell) = cells.next_cell().map_err(|e| damaged(&e))? {
-                builder.put(cell.get_position(), &cell.get_value().clone().into())?;
+            let is_percent = Vec::from_iter(cells.styles().iter().map(shows_percent));
+            while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(|e| damaged(&e))? {
+                let value = match Data::from(cell.get_value().clone()) {
+                    // Stored as 0.18, but seen and meant as 18%.
+                    Data::Float(share) if is_percent.get(style) == Some(&true) => {
+                        Data::String(significant(100.0 * share, 15) + "%")
+                    }
+                    value => value,
+                };
+                builder.put(cell.get_position(), &value)?;
             }
+            drop(cells);
+            builder.end_row()?;
+            builder.repeat_merged_formulas(&xlsx.merge_cells_by_sheet_name(&title).map_err(|e| damaged(&e))?);
         } else if let Sheets::Xlsb(xlsb) = &mut workbook {
             let mut cells = xlsb.worksheet_cells_reader(&title).map_err(|e| damaged(&e))?;
             while let Some(cell) = cells.next_cell().map_err(|e| damaged(&e))? {
@@ -106,6 +122,12 @@ fn workbook(name: &str, bytes: &[u8]) -> Result<Vec<Sheet>> {
     }
     ensure!(!sheets.is_empty(), "{name} is empty.");
     Ok(sheets)
+}
+
+/// A quoted or escaped % is only printed, and scales nothing.
+fn shows_percent(style: &Style) -> bool {
+    let code = style.number_format.as_ref().map_or("", |format| &format.format_code);
+    code.replace("\\%", "").split('"').step_by(2).any(|unquoted| unquoted.contains('%'))
 }
 
 fn check_size(name: &str, rows: usize, columns: usize) -> Result<()> {
@@ -143,7 +165,7 @@ impl<'a> Builder<'a> {
         let text = match value {
             Data::Empty => return Ok(()),
             // Fifteen digits, as a spreadsheet shows: 0.3 and not 0.30000000000000004.
-            Data::Float(number) => crate::text::significant(*number, 15),
+            Data::Float(number) => significant(*number, 15),
             Data::DateTime(_) => value.as_date().map_or_else(|| value.to_string(), |date| date.to_string()),
             _ => value.to_string(),
         };
@@ -159,6 +181,23 @@ impl<'a> Builder<'a> {
         self.cells.resize(self.cells.len().max(column + 1), String::new());
         self.cells[column] = text;
         Ok(())
+    }
+
+    /// One alloy is often merged down over its rows of test conditions.
+    fn repeat_merged_formulas(&mut self, regions: &[Dimensions]) {
+        for &Dimensions { start, end } in regions {
+            let rows = &mut self.sheet.rows;
+            let Ok(top) = rows.binary_search_by_key(&(start.0 as usize + 1), |row| row.line) else { continue };
+            let (column, formula) = (start.1 as usize, rows[top].cells.get(start.1 as usize).to_owned());
+            if Content::of(&formula) == Some(Content::Formula) {
+                let is_covered =
+                    |row: &&mut SheetRow| row.line <= end.0 as usize + 1 && row.cells.get(column).is_empty();
+                rows[top + 1..]
+                    .iter_mut()
+                    .take_while(is_covered)
+                    .for_each(|row| row.cells = row.cells.with(column, &formula));
+            }
+        }
     }
 
     fn end_row(&mut self) -> Result<()> {

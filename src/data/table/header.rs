@@ -117,6 +117,10 @@ fn guess(rows: &[SheetRow], contents: &[Option<Content>]) -> std::ops::Range<usi
         return first_data..first_data;
     };
     let cells = &rows[main].cells;
+    let formulas = cells.iter().zip(contents).filter(|cell| *cell.1 == Some(Content::Formula));
+    if formulas.map(|cell| cell.0).any(is_refused_formula) {
+        return main..main;
+    }
     let fills_a_gap =
         |other: &Cells| (0..other.width()).any(|at| cells.get(at).is_empty() && !other.get(at).is_empty());
     let touches = |at: usize| rows[at].line.abs_diff(rows[main].line) == 1;
@@ -137,6 +141,12 @@ fn guess(rows: &[SheetRow], contents: &[Option<Content>]) -> std::ops::Range<usi
     } else {
         main..below
     }
+}
+
+/// `AlxCoCr` or `CoCrFeNi+TiC`: a first row that holds one is a bad row, and not the header.
+fn is_refused_formula(cell: &str) -> bool {
+    formula::parse(cell).is_err_and(|refusal| refusal.is_variable())
+        || cell.split_once('+').is_some_and(|(first, _)| Content::of(first) == Some(Content::Formula))
 }
 
 /// A row of units under the names: `at%`, `(MPa)`, `[°C]`.

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use super::element_columns::{self, Finder};
 use super::header::{Content, Header};
 use super::number::{self, SheetMarks};
-use super::sheet::{Sheet, SheetRow, sample};
+use super::sheet::{Cells, Sheet, SheetRow, sample};
 use super::{LayoutChoices, find_column, find_columns};
 use crate::Result;
 use crate::data::formula::{self, stated_unit};
+use crate::data::phase::fold;
 use crate::data::{Element, Unit};
 use crate::error::{ensure, input};
 use crate::text::{Choice, list};
@@ -26,6 +27,8 @@ pub struct Layout {
     /// Whether the element columns are known to hold percentages.
     pub(super) is_percent: bool,
     pub(super) marks: SheetMarks,
+    /// Gives each row its own unit.
+    pub(super) unit_column: Option<usize>,
     /// Columns beside the elements that only look like one.
     strangers: Vec<usize>,
 }
@@ -61,9 +64,17 @@ impl Layout {
                 || (formula.is_none()
                     && group.iter().any(|&c| choices.balance.is_some() || header.names[c].contains('%')));
             elements = group.into_iter().filter(|_| is_group).filter_map(element_at).collect();
+            // Beside Mg and Zn, RE is the rare earths and not rhenium.
+            let is_cased =
+                elements.iter().any(|&(column, e)| e.symbol().len() == 2 && header.names[column].contains(e.symbol()));
+            elements.retain(|&(column, e)| !(is_cased && e.symbol() == "Re" && header.names[column].contains("RE")));
         }
 
-        let titles = || sheet.rows[..header.rows.start].iter().flat_map(|row| row.cells.iter());
+        let notes =
+            rows.iter().rev().take(10).take_while(|row| row.cells.filled() == 1).flat_map(|row| row.cells.iter());
+        let notes = Vec::from_iter(notes.filter(|note| note.to_lowercase().contains("composition")));
+        let titles =
+            || sheet.rows[..header.rows.start].iter().flat_map(|row| row.cells.iter()).chain(notes.iter().copied());
         let texts_of = |column: usize| [header.names[column].as_str(), &header.captions[column]];
         let element_texts = || elements.iter().flat_map(|&(column, _)| texts_of(column));
         let units: HashSet<Unit> = element_texts().filter_map(stated_unit).collect();
@@ -78,9 +89,28 @@ impl Layout {
         let is_percent = column_unit == Some(Unit::Weight)
             || element_texts()
                 .chain(titles().filter(|t| stated_unit(t).is_some()))
+                .chain(sample(rows, 20).flat_map(|row| elements.iter().map(|element| row.cells.get(element.0))))
                 .any(|text| text.contains(['%', '％']));
+        let holds_units = |&column: &usize| {
+            let units = sample(rows, 200).map(|row| row.cells.get(column)).filter(|cell| cell.len() < 10);
+            choices.unit.is_none()
+                && header.contents[column].is_none()
+                && 2 * units.filter_map(stated_unit).count() > sample(rows, 200).count()
+        };
+        let unit_column = (0..header.names.len()).find(holds_units);
         let header_line = header.rows.clone().last().map(|at| sheet.rows[at].line);
-        Ok(Self { header, header_line, formula, elements, formula_unit, column_unit, is_percent, marks, strangers })
+        Ok(Self {
+            header,
+            header_line,
+            formula,
+            elements,
+            formula_unit,
+            column_unit,
+            is_percent,
+            marks,
+            unit_column,
+            strangers,
+        })
     }
 
     pub fn names(&self) -> &[String] {
@@ -111,15 +141,52 @@ impl Layout {
             (None, None) => return said,
         });
         said.push(match if self.elements.is_empty() { self.formula_unit } else { self.column_unit } {
+            _ if let Some(column) = self.unit_column => format!("Each row's unit is in \"{}\".", self.names()[column]),
             Some(unit) => format!("Amounts are in {}.", unit.label()),
             None => "No unit is stated, so amounts are taken as molar (at%).".into(),
         });
         said.extend(
-            self.strangers
-                .iter()
-                .map(|&c| format!("\"{}\" is not taken as an element: the rows add up without it.", self.names()[c])),
+            self.strangers.iter().map(|&c| {
+                format!("\"{}\" is not taken as an element: it does not fit with the others.", self.names()[c])
+            }),
         );
+        let left_out = list(self.uncounted().map(|name| format!("\"{name}\"")));
+        said.extend((!left_out.is_empty()).then(|| format!("Not counted in the composition: {left_out}. To count one, head it with one element and give it in the others' unit.")));
         said
+    }
+
+    /// Numeric columns among or beside the element columns that seem to be amounts too: `Nb+Ta (wt%)`, `B (ppm)`.
+    fn uncounted(&self) -> impl Iterator<Item = &String> {
+        let columns = || self.elements.iter().map(|element| element.0);
+        let near = columns().min().zip(columns().max()).map_or(0..0, |(first, last)| first.saturating_sub(1)..last + 4);
+        let is_amount = |name: &str| stated_unit(name).is_some() || name.contains("ppm") || name.starts_with("RE");
+        let names = self.names().iter().enumerate().filter(move |(column, name)| {
+            near.contains(column)
+                && !self.is_composition(*column)
+                && self.header.contents[*column] == Some(Content::Number)
+                && is_amount(name)
+        });
+        names.map(|name| name.1)
+    }
+
+    /// For a row that is a header of its own further down, whether its columns are those of the first.
+    pub(super) fn repeats_header(&self, cells: &Cells) -> Option<bool> {
+        let symbols = || {
+            self.elements
+                .iter()
+                .map(|&(column, _)| cells.get(column))
+                .filter(|cell| cell.starts_with(char::is_alphabetic) && !number::is_missing(cell))
+        };
+        let is_header = self.formula.is_some_and(|column| cells.get(column) == self.names()[column])
+            || symbols().filter_map(element_columns::header).count() > 1;
+        let is_same = |(cell, name): (&str, &String)| match element_columns::header(cell) {
+            Some(element) => {
+                element_columns::header(name) == Some(element)
+                    && stated_unit(cell).is_none_or(|unit| stated_unit(name) == Some(unit))
+            }
+            None => fold(name).starts_with(&fold(cell)),
+        };
+        is_header.then(|| cells.iter().zip(self.names()).all(is_same))
     }
 }
 

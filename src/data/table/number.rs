@@ -102,6 +102,9 @@ pub fn read(cell: &str, marks: Marks, header: &str) -> Result<Number, String> {
     let text: String = text.nfkc().filter(|&c| c != '$').collect();
     let value =
         ["±", "\\pm", "+/-", "+-"].iter().fold(text.as_str(), |text, sign| text.split(sign).next().unwrap_or(text));
+    if says_more_than_an_uncertainty(value, &text[value.len()..]) {
+        return Err(format!("{} has an exponent or a second value after its ±; write one number", quoted()));
+    }
     let value = value.trim().trim_start_matches(['~', '≈', '∼', '\'']).trim_end_matches(['(', ' ']);
     let bare = value.trim_start_matches(['<', '>', '≤', '≥', '=', ' ']);
     let is_bound = value.starts_with(['<', '>', '≤', '≥']);
@@ -121,6 +124,21 @@ pub fn read(cell: &str, marks: Marks, header: &str) -> Result<Number, String> {
     let value = with_point(digits, marks).ok_or_else(ambiguous)?.parse::<f64>().ok();
     let value = value.filter(|value| value.abs() < 1e100 && is_own_unit && !digits.starts_with('-'));
     value.map(|value| Number { value: sign * value, is_bound }).ok_or_else(|| format!("{} is not a number", quoted()))
+}
+
+/// Whether dropping `rest` would lose part of the value, as in `1.2±0.1e-9` or `450±12 / 520±3`.
+fn says_more_than_an_uncertainty(value: &str, rest: &str) -> bool {
+    let after = rest
+        .trim_start_matches(|c: char| !c.is_ascii_digit())
+        .trim_start_matches(|c: char| c.is_ascii_digit() || ".,) ".contains(c));
+    let is_before_number = |marks: &[char]| {
+        after
+            .strip_prefix(marks)
+            .is_some_and(|next| next.trim_start_matches(['-', '+', ' ']).starts_with(char::is_numeric))
+    };
+    is_before_number(&['/', ';', '×', 'x', '*', '-', '–'])
+        || after.contains('±')
+        || (is_before_number(&['e', 'E']) && !value.contains(['e', 'E']))
 }
 
 /// The digits with a decimal point and no thousands separators; `None` if that is ambiguous.

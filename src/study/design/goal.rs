@@ -163,11 +163,8 @@ impl<'a> Gauge<'a> {
         };
         let column = classes.iter().position(|other| class.is_some_and(|class| label_key(class) == label_key(other)));
         let column = column.ok_or_else(|| {
-            input!(
-                "\"{name}\" has no class \"{}\". Ask for one of {} (--want, --limit).",
-                class.unwrap_or_default(),
-                list(classes)
-            )
+            let fault = class.map_or("predicts classes".into(), |class| format!("has no class \"{class}\""));
+            input!("\"{name}\" {fault}. Ask for one of {} (--want, --limit).", list(classes))
         })?;
         Ok(Self { project, source, column })
     }
