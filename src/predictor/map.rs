@@ -58,9 +58,7 @@ impl Map {
             Head::Logistic(model) => data.target.classes().is_some_and(|classes| model.fits(2, classes.len())),
             Head::Surface(model) => data.target.numbers().is_some() && model.fits(2, 1),
         };
-        head_fits
-            && self.projection.is_whole()
-            && data.elements().iter().all(|element| self.projection.elements.contains(element))
+        head_fits && self.projection.covers(data.elements())
     }
 
     /// The probabilities, or the value, at points of the plane.

@@ -33,9 +33,10 @@ impl Projection {
         Self { elements: elements.to_vec(), descriptors: [first, second], formulas }
     }
 
-    /// Whether a stored one has both descriptors of each of its elements.
-    pub fn is_whole(&self) -> bool {
-        self.elements.is_sorted_by(|a, b| a < b)
+    /// Whether a stored one has both descriptors of each of its elements, and `needed` among them.
+    pub fn covers(&self, needed: &[Element]) -> bool {
+        needed.iter().all(|element| self.elements.contains(element))
+            && self.elements.is_sorted_by(|a, b| a < b)
             && self.descriptors.iter().all(|values| values.len() == self.elements.len())
     }
 

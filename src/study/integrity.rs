@@ -6,7 +6,6 @@ use super::{Model, Project, Settings};
 use crate::data::table::Source;
 use crate::data::{Dataset, MAX_CLASSES, Target};
 use crate::predictor::output_width;
-use crate::search::Projection;
 
 pub(super) fn is_whole(project: &Project) -> bool {
     !project.table.sources.is_empty()
@@ -17,7 +16,7 @@ pub(super) fn is_whole(project: &Project) -> bool {
 }
 
 fn settings_are_whole(settings: &Settings) -> bool {
-    settings.descriptors.iter().all(Projection::is_whole)
+    settings.descriptors.iter().all(|given| given.covers(&[]))
 }
 
 fn model_is_whole(model: &Model) -> bool {
@@ -41,7 +40,9 @@ fn model_is_whole(model: &Model) -> bool {
 
 fn history_fits(model: &Model) -> bool {
     match &model.history {
-        History::Search(runs) => model.predictor.map().is_some() && runs.iter().all(|run| run.best.is_whole()),
+        History::Search(runs) => {
+            model.predictor.map().is_some() && runs.iter().all(|run| run.best.covers(model.samples.data.elements()))
+        }
         History::Network(report) => {
             model.predictor.map().is_none()
                 && report.training.best_epoch < report.training.losses.len()

@@ -203,6 +203,6 @@ impl Finder<'_> {
         shared_total(&self.sums(&rest)).is_some()
             && (is_doubtful || shared_total(&self.sums(group)).is_none())
             && self.scatter(&rest) < 0.5 * self.scatter(group)
-            && 2 * distinct(&rest) >= distinct(group)
+            && 2 * distinct(&rest) > distinct(group)
     }
 }
