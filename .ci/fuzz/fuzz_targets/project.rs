@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 /// The fixture with each of its models alone, and few trees, for speed.
 static PROJECTS: LazyLock<Vec<Value>> = LazyLock::new(|| {
-    let packed = &include_bytes!("../../tests/fixtures/version-1.alloymap")[..];
+    let packed = &include_bytes!("../../../tests/fixtures/version-1.alloymap")[..];
     let mut file: Value = serde_json::from_reader(BufReader::new(GzDecoder::new(packed))).unwrap();
     let models = file["project"]["models"].take();
     let alone = |model: &Value| {
